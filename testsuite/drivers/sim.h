@@ -1,0 +1,155 @@
+/* The control interface of the simulated GPU drivers, for tests in C or C++.
+
+   A test does not link a driver.  It finds the simulated one through LD_LIBRARY_PATH, as plugins
+   and libgomp do, and calls sim_driver() to watch and steer it.  No entry of the table counts as
+   a driver call or initialises the driver, and all may be used from any thread, during exit and
+   in a forked child.
+
+   A call is named as the vendor's manual names it, without a version suffix: "cuMemAlloc" also
+   covers the symbol cuMemAlloc_v2, and a suffix is ignored if given.  An unknown name aborts, so
+   that a misspelling cannot pass for "never called".  A device is the driver's ordinal.
+
+   The environment is read once, at the first driver call or the first use of the table:
+     OMPMEM_SIM_DEVICES=N        Devices in the machine: 1 by default, at most SIM_MAX_DEVICES.
+     CUDA_VISIBLE_DEVICES=2,0    The physical devices that become ordinals 0, 1, ...
+     OMPMEM_SIM_FAIL=name:code[,...]
+                                 Calls that always fail, as if by fail_call.
+     OMPMEM_SIM_ATTRIBUTE=device:attribute=value[,...]
+                                 Overrides device attributes, all three given as numbers.
+     OMPMEM_SIM_MISALIGN=1       Pinned and managed memory is 256-byte aligned and never page
+                                 aligned.  By default it is page aligned, never 2 MiB aligned.  */
+
+#ifndef OMPMEM_TESTSUITE_DRIVERS_SIM_H
+#define OMPMEM_TESTSUITE_DRIVERS_SIM_H
+
+#include <dlfcn.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C.  */
+
+enum {
+  SIM_MAX_DEVICES = 16,
+  SIM_MAX_ARGUMENTS = 64,
+  SIM_MAX_NAME = 256,
+  SIM_NO_DEVICE = -1,
+  SIM_FOREVER = -1
+};
+
+/* SIM_PAGEABLE is every address that the driver did not hand out.  */
+enum sim_kind { SIM_PAGEABLE, SIM_PINNED, SIM_MANAGED, SIM_DEVICE };
+
+enum sim_direction { SIM_HOST_TO_DEVICE, SIM_DEVICE_TO_HOST };
+
+/* What an allocation was asked to be.  */
+enum sim_flag {
+  SIM_PORTABLE = 1,
+  SIM_DEVICE_MAPPED = 2,
+  SIM_WRITE_COMBINED = 4,
+  SIM_ATTACHED_TO_HOST = 8
+};
+
+/* For pageable memory the device is SIM_NO_DEVICE and all else is zero.  */
+struct sim_allocation {
+  enum sim_kind kind;
+  void* base;
+  size_t size;
+  int device;     /* The device of the context that owns it.  */
+  unsigned flags; /* A set of sim_flag.  */
+};
+
+struct sim_usage {
+  size_t allocations;
+  size_t bytes;
+};
+
+struct sim_device {
+  int physical_number;
+  int primary_references;    /* Held now.  */
+  unsigned primary_retains;  /* Ever made.  */
+  unsigned contexts_created; /* Ever made, not counting the primary one.  */
+};
+
+/* With no current context the handle is null and the device SIM_NO_DEVICE.  */
+struct sim_context {
+  void* handle;
+  int device;
+  int is_primary;
+  size_t stack_depth;
+};
+
+struct sim_launch {
+  int device;
+  int ran; /* Whether it has completed by running the region's host version.  */
+  char kernel[SIM_MAX_NAME];
+  /* The words of libgomp's argument array: one per map entry, in the compiler's order.  The
+     driver is not told the array's length, so this is what the last copy to the array's address
+     wrote, cut to SIM_MAX_ARGUMENTS.  */
+  size_t argument_count;
+  uintptr_t arguments[SIM_MAX_ARGUMENTS];
+};
+
+struct sim_driver {
+  /* Calls begun so far, failed ones included.  A null name gives the sum over all calls.  */
+  uint64_t (*call_count)(const char* name);
+  /* Bytes copied so far whose host side was of that kind.  libgomp's own argument arrays are among
+     the pageable bytes sent to the device.  */
+  uint64_t (*bytes_copied)(enum sim_direction direction, enum sim_kind host_side);
+  /* Zeroes the counts of calls, copied bytes, launches and violations.  */
+  void (*reset_counts)(void);
+  /* Calls that no correct client makes.  Each is also described on stderr.  */
+  uint64_t (*violations)(void);
+
+  /* The live allocation that holds the address.  */
+  struct sim_allocation (*query)(const void* address);
+  struct sim_usage (*live)(enum sim_kind kind);
+  /* Allocations that would take the kind's live bytes, over all devices, past this number report
+     out-of-memory.  SIZE_MAX lifts the limit.  */
+  void (*set_capacity)(enum sim_kind kind, size_t bytes);
+
+  int (*is_initialized)(void);
+  int (*device_count)(void);
+  struct sim_device (*device)(int ordinal);
+  /* The calling thread's.  */
+  struct sim_context (*current_context)(void);
+
+  /* Lets `skip` more calls through, then makes `times` calls (or SIM_FOREVER) return `error` and do
+     nothing.  Replaces the call's earlier plan, so zero times cancels it.  */
+  void (*fail_call)(const char* name, int error, int skip, int times);
+  /* Every such call now waits on entry, until release_call.  Other calls go on.  */
+  void (*block_call)(const char* name);
+  /* Returns 1 once a thread waits in that call, or 0 after the timeout.  */
+  int (*wait_until_blocked)(const char* name, int timeout_ms);
+  void (*release_call)(const char* name);
+  /* As late in process exit: every call from now on reports that the driver has shut down.  That is
+     no violation, and memory stays mapped.  */
+  void (*shut_down)(void);
+
+  uint64_t (*launch_count)(void);
+  /* Returns 0 if nothing was ever launched.  */
+  int (*last_launch)(struct sim_launch* launch);
+  /* Launches, copies and callbacks that still await a wait.  */
+  size_t (*pending_work)(void);
+  /* With 0, launches complete without running, for regions that would follow a bad pointer.  */
+  void (*set_run_kernels)(int run);
+};
+
+/* Loads the driver, for good.  Returns null if it is absent or real.  */
+static inline const struct sim_driver* sim_driver(void) {
+  const char* name = getenv("OMPMEM_SIM_DRIVER");
+  void* library = dlopen(name != NULL && *name != '\0' ? name : "libcuda.so.1", RTLD_LAZY);
+  return library != NULL ? (const struct sim_driver*)dlsym(library, "ompmem_sim_driver") : NULL;
+}
+
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
