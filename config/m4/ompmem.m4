@@ -1,0 +1,49 @@
+# OMPMEM_TRY_CXXFLAGS(FLAGS, PROGRAM, IF-IT-COMPILES, IF-NOT)
+AC_DEFUN([OMPMEM_TRY_CXXFLAGS], [
+  ompmem_saved_flags=$CXXFLAGS
+  CXXFLAGS="$CXXFLAGS $1"
+  AC_COMPILE_IFELSE([AC_LANG_SOURCE([$2])], [ompmem_compiles=yes], [ompmem_compiles=no])
+  CXXFLAGS=$ompmem_saved_flags
+  AC_MSG_RESULT([$ompmem_compiles])
+  AS_IF([test $ompmem_compiles = yes], [$3], [$4])])
+
+AC_DEFUN([OMPMEM_REQUIRE_CXX20], [
+  AC_MSG_CHECKING([whether $CXX compiles C++20 for a 64-bit target])
+  OMPMEM_TRY_CXXFLAGS([-std=c++20], [[
+#include <bit>
+#include <span>
+constinit int width = std::bit_width(4u);
+static_assert(sizeof(void*) == 8);
+]], [], [AC_MSG_ERROR([ompmem needs a 64-bit target and g++ 11 or later; set CXX to one])])])
+
+AC_DEFUN([OMPMEM_WARNINGS], [
+  AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+  WARNINGS="-Wall -Wextra"
+  AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+  AC_SUBST([WARNINGS])])
+
+# HOST_ONLY keeps GCC from running offload compilers, which may not suit the installed ptxas.
+AC_DEFUN([OMPMEM_HOST_ONLY_FLAG], [
+  AC_MSG_CHECKING([whether $CXX accepts -foffload=disable])
+  OMPMEM_TRY_CXXFLAGS([-foffload=disable], [], [HOST_ONLY=-foffload=disable])
+  AC_SUBST([HOST_ONLY])])
+
+# The toolkit is only a reference for tests: the plugin builds without it.
+AC_DEFUN([OMPMEM_CUDA_TOOLKIT], [
+  AC_ARG_VAR([CUDA_HOME], [CUDA toolkit whose cuda.h the tests check the plugin against])
+  AC_MSG_CHECKING([for the CUDA toolkit])
+  : "${CUDA_HOME:=/usr/local/cuda}"
+  ompmem_cuda=no
+  AS_IF([test -f "$CUDA_HOME/include/cuda.h" && test -f "$CUDA_HOME/lib64/stubs/libcuda.so"],
+        [ompmem_cuda=$CUDA_HOME])
+  AC_MSG_RESULT([$ompmem_cuda])
+  AM_CONDITIONAL([HAVE_CUDA_TOOLKIT], [test "$ompmem_cuda" != no])])
+
+# OMPMEM_OPTIONAL_LIBRARY(NAME, HEADER, LIBS) defines HAVE_NAME, NAME_CFLAGS and NAME_LIBS.
+AC_DEFUN([OMPMEM_OPTIONAL_LIBRARY], [
+  AC_ARG_VAR([$1_CFLAGS], [compiler flags for $2])
+  AC_ARG_VAR([$1_LIBS], [linker flags for $2])
+  : "${$1_LIBS:=$3}"
+  AC_MSG_CHECKING([for $2])
+  OMPMEM_TRY_CXXFLAGS([-std=c++20 $$1_CFLAGS], [[#include <$2>]], [], [])
+  AM_CONDITIONAL([HAVE_$1], [test $ompmem_compiles = yes])])

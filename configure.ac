@@ -1,0 +1,31 @@
+AC_PREREQ([2.69])
+AC_INIT([ompmem], [0.1.0])
+AC_CONFIG_SRCDIR([libgomp/target.cc])
+AC_CONFIG_AUX_DIR([config/aux])
+AC_CONFIG_MACRO_DIRS([config/m4])
+AC_CANONICAL_HOST
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([ompmem needs Linux, not $host_os])])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+AC_PROG_SED
+LT_INIT([disable-static dlopen])
+AC_LANG([C++])
+
+OMPMEM_REQUIRE_CXX20
+OMPMEM_WARNINGS
+OMPMEM_HOST_ONLY_FLAG
+OMPMEM_CUDA_TOOLKIT
+
+# Only the tests and the benchmarks need the rest.
+AC_CHECK_PROGS([FC], [gfortran])
+AC_ARG_VAR([FC], [Fortran compiler])
+OMPMEM_OPTIONAL_LIBRARY([GTEST], [gtest/gtest.h], [-lgtest_main -lgtest -pthread])
+OMPMEM_OPTIONAL_LIBRARY([BENCHMARK], [benchmark/benchmark.h], [-lbenchmark -pthread])
+
+AC_CONFIG_FILES([Makefile config/ompmem.pc])
+AC_OUTPUT

@@ -1,0 +1,22 @@
+/* The compiler's <omp.h>, plus the names that ompmem adds to it. */
+#pragma GCC system_header
+#include_next <omp.h>
+
+/* _OMP_H guards GCC's header. Other runtimes number their handles differently. */
+#if defined(_OMP_H) && !defined(OMPMEM_OMP_H)
+#define OMPMEM_OMP_H
+
+#if __GNUC__ < 15
+#define ompx_gnu_pinned_mem_alloc ((omp_allocator_handle_t)200)
+#endif
+/* Page-locked host memory, with the null_fb fallback. */
+#define ompx_pinned_mem_alloc ompx_gnu_pinned_mem_alloc
+
+/* An undefined symbol that nothing uses. It keeps --as-needed from dropping libompmem when
+   libgomp comes first, so that the library can report that order at run time. Without a
+   relocation it is no error in a program that is linked without ompmem and preloads it. */
+#if !defined(__CUDA_ARCH__) && !defined(__nvptx__) && !defined(__AMDGCN__)
+__asm__(".globl ompmem_version");
+#endif
+
+#endif

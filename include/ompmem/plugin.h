@@ -1,0 +1,64 @@
+/* The interface between ompmem and a device plugin.
+
+   A plugin is a shared object that exports the hooks below. ompmem loads every
+   libompmem-plugin-NAME.so that lies beside it, or the file that OMPMEM_PLUGIN names, and never
+   unloads one. Hooks may be called from any thread, at once, and during exit; none is called in
+   a forked child. A hook must not throw, end the process or call the OpenMP allocators.
+
+   New hooks are optional and leave the version as it is, so an older plugin keeps working. */
+#ifndef OMPMEM_PLUGIN_H
+#define OMPMEM_PLUGIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define OMPMEM_PLUGIN_VERSION 1
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* Required. */
+
+/* Returns OMPMEM_PLUGIN_VERSION. ompmem refuses a plugin of any other version. */
+unsigned GOMP_OFFLOAD_version(void);
+
+/* The number of devices, which the other hooks count from 0. No driver or no GPU gives 0.
+   Called once, before any hook below. */
+int GOMP_OFFLOAD_get_num_devices(void);
+
+/* Optional. */
+
+/* A short name for messages. The default is the file's name. */
+const char* GOMP_OFFLOAD_get_name(void);
+
+/* The acc_device_t number under which libgomp knows these devices, which ties OpenMP's device
+   numbers to the plugin's own. */
+int GOMP_OFFLOAD_get_type(void);
+
+/* Why the calling thread's last hook failed or found no device; NULL if unknown. */
+const char* GOMP_OFFLOAD_last_error(void);
+
+/* Whether memory can be page-locked for the device. The default is true. This must not open it. */
+bool GOMP_OFFLOAD_can_page_lock(int device);
+
+/* Names the one device for which memory will be page-locked, before the first allocation.
+   False is a driver error; the call is then repeated, with the same device, at the next request. */
+bool GOMP_OFFLOAD_init_device(int device);
+
+/* Stores the address of `size` page-locked bytes, of any alignment and contents, in *memory.
+   Out of memory is true with NULL; false is a driver error. A plugin without this hook and the
+   next has no capable device. */
+bool GOMP_OFFLOAD_page_locked_host_alloc(void** memory, size_t size);
+
+/* Frees what the hook above returned. After false the memory must still be valid: ompmem goes on
+   using it and tries again later. */
+bool GOMP_OFFLOAD_page_locked_host_free(void* memory);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
