@@ -9,15 +9,15 @@
    covers the symbol cuMemAlloc_v2, and a suffix is ignored if given.  An unknown name aborts, so
    that a misspelling cannot pass for "never called".  A device is the driver's ordinal.
 
-   The environment is read once, at the first driver call or the first use of the table:
+   The environment is read when the driver is initialised (OMPMEM_SIM_FAIL at its first use):
      OMPMEM_SIM_DEVICES=N        Devices in the machine: 1 by default, at most SIM_MAX_DEVICES.
      CUDA_VISIBLE_DEVICES=2,0    The physical devices that become ordinals 0, 1, ...
      OMPMEM_SIM_FAIL=name:code[,...]
                                  Calls that always fail, as if by fail_call.
      OMPMEM_SIM_ATTRIBUTE=device:attribute=value[,...]
                                  Overrides device attributes, all three given as numbers.
-     OMPMEM_SIM_MISALIGN=1       Pinned and managed memory is 256-byte aligned and never page
-                                 aligned.  By default it is page aligned, never 2 MiB aligned.  */
+     OMPMEM_SIM_MISALIGN=1       Memory is 256-byte aligned and never page aligned.  By default it
+                                 is page aligned and never 2 MiB aligned.  */
 
 #ifndef OMPMEM_TESTSUITE_DRIVERS_SIM_H
 #define OMPMEM_TESTSUITE_DRIVERS_SIM_H
@@ -31,7 +31,7 @@
 extern "C" {
 #endif
 
-/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this header is C.  */
+/* NOLINTBEGIN(modernize-use-nullptr): this header is C.  */
 
 enum {
   SIM_MAX_DEVICES = 16,
@@ -88,8 +88,8 @@ struct sim_launch {
   int ran; /* Whether it has completed by running the region's host version.  */
   char kernel[SIM_MAX_NAME];
   /* The words of libgomp's argument array: one per map entry, in the compiler's order.  The
-     driver is not told the array's length, so this is what the last copy to the array's address
-     wrote, cut to SIM_MAX_ARGUMENTS.  */
+     driver is not told the array's length, so it is taken to end at the first mapped data that
+     it points to in the same allocation: a few words of padding may follow the real ones.  */
   size_t argument_count;
   uintptr_t arguments[SIM_MAX_ARGUMENTS];
 };
@@ -107,6 +107,7 @@ struct sim_driver {
 
   /* The live allocation that holds the address.  */
   struct sim_allocation (*query)(const void* address);
+  /* Device memory includes what libgomp keeps for itself: stacks and a module's variables.  */
   struct sim_usage (*live)(enum sim_kind kind);
   /* Allocations that would take the kind's live bytes, over all devices, past this number report
      out-of-memory.  SIZE_MAX lifts the limit.  */
@@ -127,7 +128,7 @@ struct sim_driver {
   int (*wait_until_blocked)(const char* name, int timeout_ms);
   void (*release_call)(const char* name);
   /* As late in process exit: every call from now on reports that the driver has shut down.  That is
-     no violation, and memory stays mapped.  */
+     no violation, memory stays mapped, and error names and the version can still be had.  */
   void (*shut_down)(void);
 
   uint64_t (*launch_count)(void);
@@ -139,6 +140,10 @@ struct sim_driver {
   void (*set_run_kernels)(int run);
 };
 
+/* In C++, -Wshadow takes a function named like a structure to hide its constructor.  */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
+
 /* Loads the driver, for good.  Returns null if it is absent or real.  */
 static inline const struct sim_driver* sim_driver(void) {
   const char* name = getenv("OMPMEM_SIM_DRIVER");
@@ -146,7 +151,9 @@ static inline const struct sim_driver* sim_driver(void) {
   return library != NULL ? (const struct sim_driver*)dlsym(library, "ompmem_sim_driver") : NULL;
 }
 
-/* NOLINTEND(modernize-*, readability-identifier-naming) */
+#pragma GCC diagnostic pop
+
+/* NOLINTEND(modernize-use-nullptr) */
 
 #ifdef __cplusplus
 }

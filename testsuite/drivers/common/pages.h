@@ -1,0 +1,21 @@
+// The mappings behind driver memory.
+
+#ifndef OMPMEM_TESTSUITE_DRIVERS_COMMON_PAGES_H
+#define OMPMEM_TESTSUITE_DRIVERS_COMMON_PAGES_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sim {
+
+// Maps writable pages that cover `size` bytes, hold no zero byte, do not start on a 2 MiB boundary
+// and are absent from a forked child.  Returns 0 on failure.
+uintptr_t map_dirty_pages(size_t size);
+
+// These act on every page that the range touches.
+void unmap_pages(uintptr_t address, size_t size);
+void set_accessible(uintptr_t address, size_t size, bool accessible);
+
+}  // namespace sim
+
+#endif

@@ -1,0 +1,32 @@
+// The environment variables that sim.h describes.
+
+#ifndef OMPMEM_TESTSUITE_DRIVERS_COMMON_SETTINGS_H
+#define OMPMEM_TESTSUITE_DRIVERS_COMMON_SETTINGS_H
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace sim {
+
+struct Machine {
+  std::vector<int> physical_numbers;              // By ordinal.
+  std::map<std::pair<int, int>, int> attributes;  // By ordinal and attribute.
+  bool misalign = false;
+
+  int device_count() const { return static_cast<int>(physical_numbers.size()); }
+  bool has_device(int ordinal) const { return ordinal >= 0 && ordinal < device_count(); }
+};
+
+struct StandingFault {
+  std::string call;
+  int error;
+};
+
+Machine read_machine();
+std::vector<StandingFault> read_standing_faults();
+
+}  // namespace sim
+
+#endif

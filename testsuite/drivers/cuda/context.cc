@@ -1,0 +1,188 @@
+// Contexts, and each thread's stack of them.
+
+#include "testsuite/drivers/cuda/call.h"
+#include "testsuite/drivers/cuda/device.h"
+
+using namespace sim::cuda;
+
+namespace {
+
+Context& new_context(CUdevice device, bool is_primary) {
+  Context& context = objects().contexts.emplace_back();
+  context.device = device;
+  context.is_primary = is_primary;
+  context.active = true;
+  context.null_stream.context = &context;
+  return context;
+}
+
+// A primary context keeps its handle across a reset; any other loses it when destroyed.
+Context* find_context(CUcontext handle) {
+  for (Context& context : objects().contexts)
+    if (context.handle() == handle && (context.active || context.is_primary)) return &context;
+  return nullptr;
+}
+
+CUresult bad_context(Call& call) {
+  return call.misuse(CUDA_ERROR_INVALID_CONTEXT, "the context is unknown or destroyed");
+}
+
+bool is_prohibited(const Call& call, CUdevice device) {
+  return device_attribute(call.machine(), device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) ==
+         CU_COMPUTEMODE_PROHIBITED;
+}
+
+// Waiting unlocks the state, so more work may arrive meanwhile.
+void drain(Call& call, const Context& context) {
+  sim::WorkQueue& work = call.state->work;
+  while (!work.is_complete(context.work)) work.wait(call.state, context.work);
+}
+
+void deactivate(Call& call, Context& context) {
+  context.active = false;
+  call.state->memory.release_owned_by(&context);
+  objects().streams.remove_all_in(context);
+  objects().events.remove_all_in(context);
+  objects().links.remove_all_in(context);
+  objects().modules.remove_all_in(context);
+  objects().functions.remove_all_in(context);
+}
+
+CUresult push(Call& call, Context& context) {
+  ThreadState& thread = this_thread();
+  if (thread.depth == thread.stack.size())
+    return call.misuse(CUDA_ERROR_OUT_OF_MEMORY, "contexts are pushed and never popped");
+  thread.stack[thread.depth++] = &context;
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* handle, CUdevice device) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  if (handle == nullptr) return call.null_argument();
+  if (!call.machine().has_device(device)) return call.bad_device();
+  if (is_prohibited(call, device)) return CUDA_ERROR_UNKNOWN;
+
+  auto& [primary, history] = objects().devices[device];
+  if (primary == nullptr) primary = &new_context(device, true);
+  primary->active = true;
+  ++history.primary_references;
+  ++history.primary_retains;
+  *handle = primary->handle();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  if (!call.machine().has_device(device)) return call.bad_device();
+
+  auto& [primary, history] = objects().devices[device];
+  if (history.primary_references == 1) drain(call, *primary);
+  if (history.primary_references == 0)
+    return call.misuse(CUDA_ERROR_INVALID_CONTEXT, "the primary context is not retained");
+  if (--history.primary_references == 0) deactivate(call, *primary);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxReset_v2(CUdevice device) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  if (!call.machine().has_device(device)) return call.bad_device();
+  if (Context* primary = objects().devices[device].primary) {
+    drain(call, *primary);
+    deactivate(call, *primary);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  if (flags == nullptr || active == nullptr) return call.null_argument();
+  if (!call.machine().has_device(device)) return call.bad_device();
+  const Context* primary = objects().devices[device].primary;
+  *flags = 0;
+  *active = primary != nullptr && primary->active ? 1 : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxCreate_v2(CUcontext* handle, unsigned flags, CUdevice device) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  if (handle == nullptr) return call.null_argument();
+  if ((flags & ~CU_CTX_FLAGS_MASK) != 0) return call.bad_flags();
+  if (!call.machine().has_device(device)) return call.bad_device();
+  if (is_prohibited(call, device)) return CUDA_ERROR_UNKNOWN;
+
+  Context& context = new_context(device, false);
+  ++objects().devices[device].history.contexts_created;
+  *handle = context.handle();
+  return push(call, context);
+}
+
+CUresult cuCtxDestroy_v2(CUcontext handle) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  Context* context = find_context(handle);
+  if (context == nullptr) return bad_context(call);
+  if (context->is_primary)
+    return call.misuse(CUDA_ERROR_INVALID_CONTEXT, "a primary context must be released instead");
+
+  drain(call, *context);
+  deactivate(call, *context);
+  if (this_thread().current() == context) --this_thread().depth;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext handle) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  Context* context = find_context(handle);
+  return context != nullptr ? push(call, *context) : bad_context(call);
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext* handle) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  Context* current = this_thread().current();
+  if (current == nullptr) return call.misuse(CUDA_ERROR_INVALID_CONTEXT, "no context is current");
+  if (handle != nullptr) *handle = current->handle();
+  --this_thread().depth;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetCurrent(CUcontext* handle) {
+  Call call(__func__, Needs::initialization, probes_initialization);
+  if (call.refused()) return call.refusal();
+  if (handle == nullptr) return call.null_argument();
+  Context* current = this_thread().current();
+  *handle = current != nullptr ? current->handle() : nullptr;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSetCurrent(CUcontext handle) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  Context* context = find_context(handle);
+  if (handle != nullptr && context == nullptr) return bad_context(call);
+  if (this_thread().depth > 0) --this_thread().depth;
+  return context != nullptr ? push(call, *context) : CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+  Call call(__func__, Needs::context, probes_context | probes_callback);
+  if (call.refused()) return call.refusal();
+  if (device == nullptr) return call.null_argument();
+  *device = call.context().device;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize() {
+  Call call(__func__, Needs::context);
+  if (call.refused()) return call.refusal();
+  call.state->work.wait(call.state, call.context().work);
+  return CUDA_SUCCESS;
+}

@@ -1,0 +1,115 @@
+// Copies.  An asynchronous one reads and writes driver memory only when it completes.  As on a real
+// driver, it reads a pageable source at once and waits if the destination is pageable.
+
+#include <utility>
+#include <vector>
+
+#include "testsuite/drivers/cuda/stream.h"
+
+using namespace sim::cuda;
+
+namespace {
+
+// What the name of the call says about an address.
+enum class Side { host, device, either };
+
+struct End {
+  uintptr_t address;
+  Side side;
+};
+
+End on_host(const void* pointer) { return {reinterpret_cast<uintptr_t>(pointer), Side::host}; }
+End on_device(CUdeviceptr address) { return {address, Side::device}; }
+
+const char* fault_in_range(const sim::Memory& memory, End end, size_t size) {
+  const sim_kind kind = memory.kind_at(end.address);
+  if (end.address == 0) return "an address is null";
+  if (end.side == Side::device && kind == SIM_PAGEABLE)
+    return "the device address is not in a live allocation";
+  if (end.side == Side::host && kind == SIM_DEVICE) return "the host address is device memory";
+  if (memory.is_uniform(end.address, size)) return nullptr;
+  return kind == SIM_PAGEABLE ? "a range runs from pageable memory into an allocation"
+                              : "a range overruns its allocation";
+}
+
+struct Copy {
+  End destination;
+  End source;
+  size_t size;
+
+  const char* fault(const sim::Memory& memory) const {
+    const char* found = fault_in_range(memory, destination, size);
+    return found != nullptr ? found : fault_in_range(memory, source, size);
+  }
+
+  void count(sim::LockedState& state) const {
+    const auto is_device = [&](End end) {
+      return end.side == Side::device || state->memory.kind_at(end.address) == SIM_DEVICE;
+    };
+    if (is_device(destination) == is_device(source)) return;
+    const bool upload = is_device(destination);
+    const sim_kind host_side = state->memory.kind_at((upload ? source : destination).address);
+    state->counts.bytes_copied[upload ? SIM_HOST_TO_DEVICE : SIM_DEVICE_TO_HOST][host_side] += size;
+  }
+};
+
+CUresult submit(const char* symbol, Copy copy, CUstream stream_handle, bool synchronous) {
+  Call call(symbol, Needs::context);
+  if (call.refused()) return call.refusal();
+  Stream* stream = find_stream(call, stream_handle);
+  if (stream == nullptr) return call.bad_handle();
+  if (copy.size == 0) return CUDA_SUCCESS;
+  const sim::Memory& memory = call.state->memory;
+  if (const char* fault = copy.fault(memory)) return call.misuse(CUDA_ERROR_INVALID_VALUE, fault);
+  copy.count(call.state);
+
+  synchronous = synchronous || memory.kind_at(copy.destination.address) == SIM_PAGEABLE;
+  std::vector<char> staged;
+  if (!synchronous && memory.kind_at(copy.source.address) == SIM_PAGEABLE) {
+    const char* bytes = reinterpret_cast<const char*>(copy.source.address);
+    staged.assign(bytes, bytes + copy.size);
+  }
+  // An allocation that was there at the call must still be there at the copy.
+  for (End* end : {&copy.destination, &copy.source})
+    if (memory.kind_at(end->address) != SIM_PAGEABLE) end->side = Side::device;
+
+  const sim::WorkId id =
+      enqueue(call, *stream, [=, staged = std::move(staged)](sim::LockedState& state) mutable {
+        if (!staged.empty()) copy.source = on_host(staged.data());
+        if (copy.fault(state->memory) != nullptr)
+          state.report_violation(symbol, "memory went away while the copy was pending");
+        else
+          state->memory.copy(copy.destination.address, copy.source.address, copy.size);
+      });
+  if (synchronous) call.state->work.wait(call.state, {id});
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+CUresult cuMemcpy(CUdeviceptr destination, CUdeviceptr source, size_t size) {
+  return submit(__func__, {{destination, Side::either}, {source, Side::either}, size}, nullptr,
+                true);
+}
+
+CUresult cuMemcpyHtoD_v2(CUdeviceptr destination, const void* source, size_t size) {
+  return submit(__func__, {on_device(destination), on_host(source), size}, nullptr, true);
+}
+
+CUresult cuMemcpyDtoH_v2(void* destination, CUdeviceptr source, size_t size) {
+  return submit(__func__, {on_host(destination), on_device(source), size}, nullptr, true);
+}
+
+CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr destination, const void* source, size_t size,
+                              CUstream stream) {
+  return submit(__func__, {on_device(destination), on_host(source), size}, stream, false);
+}
+
+CUresult cuMemcpyDtoHAsync_v2(void* destination, CUdeviceptr source, size_t size, CUstream stream) {
+  return submit(__func__, {on_host(destination), on_device(source), size}, stream, false);
+}
+
+CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr destination, CUdeviceptr source, size_t size,
+                              CUstream stream) {
+  return submit(__func__, {on_device(destination), on_device(source), size}, stream, false);
+}

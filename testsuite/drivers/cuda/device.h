@@ -1,0 +1,16 @@
+// The properties of the simulated GPUs.
+
+#ifndef OMPMEM_TESTSUITE_DRIVERS_CUDA_DEVICE_H
+#define OMPMEM_TESTSUITE_DRIVERS_CUDA_DEVICE_H
+
+#include "testsuite/drivers/common/settings.h"
+#include "testsuite/drivers/cuda/api.h"
+
+namespace sim::cuda {
+
+// Zero for every feature that the model lacks.
+int device_attribute(const Machine& machine, CUdevice device, int attribute);
+
+}  // namespace sim::cuda
+
+#endif

@@ -1,0 +1,106 @@
+#include "testsuite/drivers/cuda/stream.h"
+
+#include <utility>
+
+namespace sim::cuda {
+
+Stream* find_stream(const Call& call, CUstream handle) {
+  return handle == nullptr ? &call.context().null_stream : objects().streams.find(handle);
+}
+
+WorkSet predecessors(const Call& call, const Stream& stream) {
+  WorkSet set = stream.tail;
+  const auto follow = [&](const Stream& other) {
+    set.insert(set.end(), other.tail.begin(), other.tail.end());
+  };
+  if (&stream == &stream.context->null_stream) {
+    for (const auto& [handle, other] : objects().streams)
+      if (other.context == stream.context && other.joins_null_stream) follow(other);
+  } else if (stream.joins_null_stream) {
+    follow(stream.context->null_stream);
+  }
+  call.state->work.prune(set);
+  return set;
+}
+
+WorkId enqueue(Call& call, Stream& stream, WorkQueue::Action action) {
+  const WorkSet before = predecessors(call, stream);
+  const WorkId id = call.state->work.submit(before, std::move(action));
+  stream.tail = {id};
+  stream.polls = 0;
+
+  // Waiting for the new work covers its predecessors, so the context's set stays small.
+  WorkSet& in_context = stream.context->work;
+  for (const WorkId covered : before) std::erase(in_context, covered);
+  in_context.push_back(id);
+  call.state->work.prune(in_context);
+  return id;
+}
+
+}  // namespace sim::cuda
+
+using namespace sim::cuda;
+
+CUresult cuStreamCreate(CUstream* handle, unsigned flags) {
+  Call call(__func__, Needs::context);
+  if (call.refused()) return call.refusal();
+  if (handle == nullptr) return call.null_argument();
+  if ((flags & ~CU_STREAM_NON_BLOCKING) != 0) return call.bad_flags();
+  *handle = objects().streams.add({.context = &call.context(), .joins_null_stream = flags == 0});
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamDestroy_v2(CUstream handle) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  const Stream* stream = objects().streams.find(handle);
+  if (stream == nullptr) return call.bad_handle();
+  // The work stays pending, and the null stream must still follow it.
+  if (stream->joins_null_stream) {
+    sim::WorkSet& null_tail = stream->context->null_stream.tail;
+    null_tail.insert(null_tail.end(), stream->tail.begin(), stream->tail.end());
+    call.state->work.prune(null_tail);
+  }
+  objects().streams.remove(handle);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamQuery(CUstream handle) {
+  // A loop over acc_async_test is a wait, and must end.
+  constexpr int polls_that_make_a_wait = 1000;
+
+  Call call(__func__, needs_for(handle));
+  if (call.refused()) return call.refusal();
+  Stream* stream = find_stream(call, handle);
+  if (stream == nullptr) return call.bad_handle();
+  sim::WorkSet pending = predecessors(call, *stream);
+  if (!pending.empty() && ++stream->polls < polls_that_make_a_wait) return CUDA_ERROR_NOT_READY;
+  stream->polls = 0;
+  call.state->work.wait(call.state, std::move(pending));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamSynchronize(CUstream handle) {
+  Call call(__func__, needs_for(handle));
+  if (call.refused()) return call.refusal();
+  const Stream* stream = find_stream(call, handle);
+  if (stream == nullptr) return call.bad_handle();
+  call.state->work.wait(call.state, predecessors(call, *stream));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* data,
+                             unsigned flags) {
+  Call call(__func__, needs_for(handle));
+  if (call.refused()) return call.refusal();
+  if (callback == nullptr) return call.null_argument();
+  if (flags != 0) return call.bad_flags();
+  Stream* stream = find_stream(call, handle);
+  if (stream == nullptr) return call.bad_handle();
+  enqueue(call, *stream, [=](sim::LockedState& state) {
+    this_thread().in_callback = true;
+    state.unlocked([&] { callback(handle, CUDA_SUCCESS, data); });
+    this_thread().in_callback = false;
+  });
+  return CUDA_SUCCESS;
+}
