@@ -1,0 +1,41 @@
+// Calls into the CUDA driver, real or simulated, without the toolkit.
+#ifndef OMPMEM_TESTSUITE_SUPPORT_CUDA_DRIVER_H
+#define OMPMEM_TESTSUITE_SUPPORT_CUDA_DRIVER_H
+
+#include "testsuite/support/check.h"
+
+// NOLINTBEGIN(modernize-*): this header is C.
+
+#define CUDA_LIBRARY "libcuda.so.1"
+
+enum { CUDA_INVALID_VALUE = 1, CUDA_OPERATING_SYSTEM_ERROR = 304 };
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the parameter list brings its own.
+#define CUDA_CALL(name, parameters, ...) \
+  ((int(*) parameters)find_symbol(open_library(CUDA_LIBRARY, RTLD_LAZY), #name))(__VA_ARGS__)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// False if the driver does not know the address.
+static inline bool cuda_pointer_attribute(void* value, int attribute, uintptr_t address) {
+  const int error =
+      CUDA_CALL(cuPointerGetAttribute, (void*, int, uintptr_t), value, attribute, address);
+  if (error != CUDA_INVALID_VALUE) CHECK_EQ(error, 0);
+  return error == 0;
+}
+
+// Whether the block lies within one page-locked allocation: the driver refuses a copy across two.
+static inline bool cuda_has_pinned(void* block, size_t size) {
+  enum { MEMORY_TYPE = 2, RANGE_START = 11, RANGE_SIZE = 12, HOST_MEMORY = 1 };
+  const uintptr_t address = address_of(block);
+  unsigned type = 0;
+  uintptr_t start = 0;
+  size_t length = 0;
+  if (!cuda_pointer_attribute(&type, MEMORY_TYPE, address) || type != HOST_MEMORY) return false;
+  CHECK(cuda_pointer_attribute(&start, RANGE_START, address));
+  CHECK(cuda_pointer_attribute(&length, RANGE_SIZE, address));
+  return address + size <= start + length;
+}
+
+// NOLINTEND(modernize-*)
+
+#endif
