@@ -1,0 +1,61 @@
+// The calling thread's CUDA context is left as it was found.
+// test-backends: cuda-*
+// test-run: none
+// test-run: primary
+// test-run: own
+// test-run: OMPMEM_SIM_DEVICES=2 OMP_DEFAULT_DEVICE=1 own
+// test-backends: cuda-sim
+#include "testsuite/support/allocators.h"
+#include "testsuite/support/pinning.h"
+#include "testsuite/support/process.h"
+
+static void* current_context(void) {
+  void* context = NULL;
+  CHECK_EQ(CUDA_CALL(cuCtxGetCurrent, (void**), &context), 0);
+  return context;
+}
+
+static void* enter_context(const char* kind) {
+  void* context = NULL;
+  if (equals(kind, "primary")) {
+    CHECK_EQ(CUDA_CALL(cuDevicePrimaryCtxRetain, (void**, int), &context, 0), 0);
+    CHECK_EQ(CUDA_CALL(cuCtxPushCurrent_v2, (void*), context), 0);
+  } else if (equals(kind, "own")) {
+    CHECK_EQ(CUDA_CALL(cuCtxCreate_v2, (void**, unsigned, int), &context, 0, 0), 0);
+  }
+  return context;
+}
+
+static void leave_context(const char* kind) {
+  void* context = NULL;
+  if (equals(kind, "none")) return;
+  CHECK_EQ(CUDA_CALL(cuCtxPopCurrent_v2, (void**), &context), 0);
+  CHECK_EQ(equals(kind, "own") ? CUDA_CALL(cuCtxDestroy_v2, (void*), context)
+                               : CUDA_CALL(cuDevicePrimaryCtxRelease_v2, (int), 0),
+           0);
+}
+
+static void* use_the_driver(void* expected_context) {
+  void* block = omp_alloc(16 * MIB, ompx_pinned_mem_alloc);
+  CHECK_EQ(current_context(), expected_context);
+  CHECK(is_pinned(block, 16 * MIB));
+  omp_free(block, ompx_pinned_mem_alloc);
+  CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);
+  CHECK_EQ(current_context(), expected_context);
+  return NULL;
+}
+
+int main(int argc, char** argv) {
+  const char* kind = argument(argc, argv, 1);
+  CHECK_EQ(CUDA_CALL(cuInit, (unsigned), 0), 0);
+  void* context = enter_context(kind);
+  use_the_driver(context);
+  run_in_thread(use_the_driver, NULL);
+
+  // Memory made under the program's context must not die with it.
+  void* block = filled(omp_alloc(100, ompx_pinned_mem_alloc), 100, 1);
+  leave_context(kind);
+  CHECK(current_context() == NULL);
+  CHECK(is_pinned(block, 100) && holds(block, 100, 1));
+  return 0;
+}
