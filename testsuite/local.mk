@@ -2,8 +2,6 @@
 TEST_CC = $(CC)
 TEST_CXX = $(CXX)
 TEST_FC = $(FC)
-RUNTEST = runtest
-RUNTESTFLAGS =
 DEJAGNU_OUTPUT = testsuite/dejagnu
 
 EXTRA_DIST += testsuite/.clang-format testsuite/README.md testsuite/summary \
@@ -23,11 +21,11 @@ check-local: check-programs
 
 # runtest's exit status does not cover every kind of trouble, so its summary is searched too.
 check-programs: stage.stamp $(check_LTLIBRARIES)
-	@command -v $(RUNTEST) >/dev/null || { echo "$(RUNTEST) is missing: install DejaGnu" >&2; exit 1; }
+	@command -v runtest >/dev/null || { echo "runtest is missing: install DejaGnu" >&2; exit 1; }
 	$(AM_V_at)rm -rf $(DEJAGNU_OUTPUT) && $(MKDIR_P) $(DEJAGNU_OUTPUT)
 	$(AM_V_at)cd $(DEJAGNU_OUTPUT) && $(HARNESS_ENVIRONMENT) DEJAGNU=/dev/null \
 	  TEST_BUILDDIR='$(abs_builddir)/testsuite' \
-	  $(RUNTEST) --tool ompmem --srcdir '$(abs_srcdir)/testsuite' $(RUNTESTFLAGS)
+	  runtest --tool ompmem --srcdir '$(abs_srcdir)/testsuite' $(RUNTESTFLAGS)
 	@! grep -E '^(FAIL|XPASS|UNRESOLVED|ERROR):' $(DEJAGNU_OUTPUT)/ompmem.sum
 	@grep -qE '^(PASS|UNSUPPORTED):' $(DEJAGNU_OUTPUT)/ompmem.sum || { echo "no test ran" >&2; exit 1; }
 
