@@ -8,7 +8,7 @@ AM_CXXFLAGS = -std=c++20 $(WARNINGS)
 # shadow the newer copy that the program wants. So it is linked as C, with no symbol left open.
 LIBC_ONLY_CXXFLAGS = $(AM_CXXFLAGS) -fno-exceptions -fno-rtti -fno-threadsafe-statics \
   -fvisibility=hidden -fvisibility-inlines-hidden
-LIBC_ONLY_LINK = $(AM_V_GEN)$(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) $(CFLAGS) \
+LIBC_ONLY_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) $(CFLAGS) \
   -Wl,-z,defs -Wl,-z,nodelete -Wl,-z,relro -Wl,-z,now -Wl,--as-needed $(LDFLAGS) -o $@
 
 lib_LTLIBRARIES =

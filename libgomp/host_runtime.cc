@@ -1,0 +1,134 @@
+#include "libgomp/host_runtime.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <atomic>
+#include <climits>
+#include <cstdio>
+#include <string_view>
+
+#include "libgomp/support/message.h"
+#include "libgomp/support/metadata.h"
+#include "libgomp/support/settings.h"
+#include "libgomp/support/shared_object.h"
+#include "libgomp/support/text.h"
+
+namespace ompmem {
+namespace {
+
+constexpr std::string_view kPluginPrefix = "libgomp-plugin-";
+
+// Python wheels rename it to libgomp-HASH.so.1.
+bool is_libgomp(std::string_view file) {
+  return file.starts_with("libgomp.") ||
+         (file.starts_with("libgomp-") && !file.starts_with(kPluginPrefix));
+}
+
+bool is_libgomp_plugin(std::string_view file) { return file.starts_with(kPluginPrefix); }
+
+// Opens the loaded object that is number `position`, in load order, of those whose file matches.
+SharedObject open_loaded(bool (*matches)(std::string_view file), int position) {
+  struct Search {
+    bool (*matches)(std::string_view);
+    int to_skip;
+    char path[PATH_MAX];
+  } search{matches, position, ""};
+  // The path is copied out, since dlopen must not be called under this iteration's lock.
+  const auto visit = [](dl_phdr_info* object, size_t, void* data) {
+    auto& search = *static_cast<Search*>(data);
+    if (!search.matches(file_name(object->dlpi_name)) || search.to_skip-- > 0) return 0;
+    snprintf(search.path, sizeof search.path, "%s", object->dlpi_name);
+    return 1;
+  };
+  return dl_iterate_phdr(visit, &search) ? SharedObject::already_loaded(search.path)
+                                         : SharedObject{};
+}
+
+unsigned long long objects_ever_loaded() {
+  unsigned long long count = 0;
+  const auto read = [](dl_phdr_info* object, size_t, void* data) {
+    *static_cast<unsigned long long*>(data) = object->dlpi_adds;
+    return 1;
+  };
+  dl_iterate_phdr(read, &count);
+  return count;
+}
+
+bool look_up(HostRuntime& runtime) {
+  const SharedObject libgomp = open_loaded(is_libgomp, 0);
+  if (!libgomp) return false;
+  libgomp.find("omp_aligned_alloc", runtime.aligned_alloc);
+  libgomp.find("omp_realloc", runtime.realloc);
+  libgomp.find("acc_get_num_devices", runtime.acc_get_num_devices);
+  const bool complete = libgomp.find("omp_free", runtime.free) &&
+                        libgomp.find("omp_destroy_allocator", runtime.destroy_allocator) &&
+                        libgomp.find("omp_get_default_allocator", runtime.get_default_allocator) &&
+                        libgomp.find("omp_set_default_allocator", runtime.set_default_allocator) &&
+                        libgomp.find("omp_pause_resource", runtime.pause_resource) &&
+                        libgomp.find("omp_pause_resource_all", runtime.pause_resource_all) &&
+                        libgomp.find("omp_get_default_device", runtime.get_default_device) &&
+                        libgomp.find("omp_get_num_devices", runtime.get_num_devices);
+  // Every change goes through our setter, which comes here first.
+  if (complete) runtime.untouched_default_allocator = runtime.get_default_allocator();
+  return complete;
+}
+
+}  // namespace
+
+// No lock: the loader's own is taken here, and its holder may be calling us from a constructor.
+const HostRuntime* host_runtime() {
+  static constinit std::atomic<const HostRuntime*> found{nullptr};
+  static constinit std::atomic<unsigned long long> absent_among{0};
+  const HostRuntime* known = found.load(std::memory_order_acquire);
+  if (known) [[likely]]
+    return known;
+  const unsigned long long loaded = objects_ever_loaded();
+  if (loaded == absent_among) return nullptr;
+  HostRuntime runtime{};
+  if (!look_up(runtime)) {
+    absent_among = loaded;
+    return nullptr;
+  }
+  HostRuntime* copy = metadata::create<HostRuntime>(runtime);
+  if (found.compare_exchange_strong(known, copy)) return copy;
+  metadata::destroy(copy);
+  return known;
+}
+
+int default_device() {
+  if (const HostRuntime* runtime = host_runtime()) return runtime->get_default_device();
+  return parse_integer<int>(environment("OMP_DEFAULT_DEVICE")).value_or(0);
+}
+
+int offload_device_count() {
+  const HostRuntime* runtime = host_runtime();
+  return runtime ? runtime->get_num_devices() : 0;
+}
+
+// libgomp numbers its devices plugin by plugin, in the order in which it loads them.
+std::optional<OffloadDevice> offload_device(int number) {
+  if (number < 0 || number >= offload_device_count()) return std::nullopt;
+  const auto count_of = host_runtime()->acc_get_num_devices;
+  for (int position = 0; count_of; ++position) {
+    const SharedObject plugin = open_loaded(is_libgomp_plugin, position);
+    int (*get_type)() = nullptr;
+    if (!plugin || !plugin.find("GOMP_OFFLOAD_get_type", get_type)) break;
+    const int count = count_of(get_type());
+    if (number < count) return OffloadDevice{get_type(), number};
+    number -= count;
+  }
+  return std::nullopt;
+}
+
+void check_lookup_order() {
+  Dl_info winner{};
+  const void* function = dlsym(RTLD_DEFAULT, "omp_init_allocator");
+  if (!function || !dladdr(function, &winner) || !is_libgomp(file_name(winner.dli_fname))) return;
+  report_error(
+      "%s comes before libompmem in the lookup order, so OpenMP's allocator calls bypass ompmem; "
+      "link with $(pkg-config --libs ompmem) ahead of -lgomp, or set LD_PRELOAD=%s",
+      winner.dli_fname, own_path());
+}
+
+}  // namespace ompmem

@@ -1,0 +1,31 @@
+// The Linux backend: coarse memory by memory space and pinning. Pinned memory is the device
+// driver's where a device is capable, and mmap plus mlock otherwise.
+#pragma once
+
+#include "libgomp/pool/provider.h"
+
+namespace ompmem::backend {
+
+// OpenMP's five standard spaces all name the host's ordinary memory.
+enum class Space : uint8_t { kHost };
+
+struct Kind {
+  Space space = Space::kHost;
+  bool pinned = false;
+  bool operator==(const Kind&) const = default;
+};
+
+// Sizes are multiples of the system's page size.
+pool::Outcome memspace_alloc(Kind kind, size_t size, size_t alignment, pool::Region& region);
+pool::Outcome memspace_calloc(Kind kind, size_t size, size_t alignment, pool::Region& region);
+pool::Outcome memspace_realloc(pool::Region& region, size_t size, size_t alignment);
+bool memspace_free(const pool::Region& region);
+
+// In a forked child: the region is no longer pinned, and if it was a driver's it may be gone.
+void memspace_disown(pool::Region& region);
+void reset_in_child();
+
+// Bytes that this backend holds pinned, whether in use or cached.
+size_t pinned_bytes();
+
+}  // namespace ompmem::backend

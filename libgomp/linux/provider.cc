@@ -1,0 +1,71 @@
+#include "libgomp/linux/provider.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "libgomp/linux/limits.h"
+#include "libgomp/linux/mapping.h"
+#include "libgomp/support/process.h"
+#include "libgomp/target.h"
+
+namespace ompmem::backend {
+namespace {
+
+constexpr size_t kReserve = 4 * kMiB;
+constexpr size_t kCacheBudget = 8 * kMiB;  // Of capacity; bins are about half full.
+
+// Mappings are cheap to get and the lock limit may be tiny, so chunks stay close to the need.
+pool::Policy mapping_policy(size_t limit) {
+  const size_t page = system_page_size();
+  const size_t reserve = std::min(kReserve, limit / 8);
+  return {.granule = page,
+          .multiple = page,
+          .growth_divisor = 32,
+          .min_chunk = std::clamp(limit / 64, page, std::max(page, 64 * kKiB)),
+          .max_small_chunk = kHugePage,
+          .max_large_chunk = 32 * kMiB,
+          .own_chunk_from = kBigMapping,
+          .keep = reserve,
+          .reserve = reserve,
+          .cache_budget = std::min(kCacheBudget, limit / 8)};
+}
+
+// A driver call takes milliseconds and its free waits for the GPU, so chunks are big and stay.
+pool::Policy driver_policy() {
+  return {.granule = system_page_size(),
+          .multiple = kHugePage,
+          .growth_divisor = 4,
+          .min_chunk = kHugePage,
+          .max_small_chunk = 256 * kMiB,
+          .max_large_chunk = 256 * kMiB,
+          .own_chunk_from = SIZE_MAX,
+          .keep = std::max(kReserve, physical_memory() / 16),
+          .reserve = kReserve,
+          .cache_budget = kCacheBudget};
+}
+
+}  // namespace
+
+pool::Policy KindProvider::policy() {
+  if (!kind_.pinned) return mapping_policy(kUnlimited);
+  return page_locker().uses_mlock() ? mapping_policy(lock_limit()) : driver_policy();
+}
+
+pool::Outcome KindProvider::acquire(pool::Region& region, size_t size, size_t alignment,
+                                    bool zeroed) {
+  return (zeroed ? memspace_calloc : memspace_alloc)(kind_, size, alignment, region);
+}
+
+bool KindProvider::release(const pool::Region& region) { return memspace_free(region); }
+
+pool::Outcome KindProvider::resize(pool::Region& region, size_t size, size_t alignment) {
+  return memspace_realloc(region, size, alignment);
+}
+
+void KindProvider::zero(void* memory, size_t size) { memset(memory, 0, size); }
+
+void KindProvider::copy(void* to, const void* from, size_t size) { memcpy(to, from, size); }
+
+void KindProvider::disown(pool::Region& region) { memspace_disown(region); }
+
+}  // namespace ompmem::backend

@@ -1,0 +1,72 @@
+// The numbers that GCC's <omp.h> and omp_lib compile into programs. They are spelled out because
+// one binary serves programs from several GCC releases, whose headers each know only some.
+#pragma once
+
+#include <cstdint>
+
+namespace ompmem::openmp {
+
+using Handle = uintptr_t;
+enum : Handle {
+  kNullAllocator = 0,
+  kDefaultMemAlloc = 1,
+  kLargeCapMemAlloc = 2,
+  kConstMemAlloc = 3,
+  kHighBwMemAlloc = 4,
+  kLowLatMemAlloc = 5,
+  kCgroupMemAlloc = 6,
+  kPteamMemAlloc = 7,
+  kThreadMemAlloc = 8,
+  kBranchPinnedMemAlloc = 9,  // GCC's devel/omp branches.
+  kPinnedMemAlloc = 200,      // GCC 15 and later.
+};
+
+using SpaceHandle = uintptr_t;
+enum : SpaceHandle {
+  kDefaultMemSpace = 0,
+  kLargeCapMemSpace = 1,
+  kConstMemSpace = 2,
+  kHighBwMemSpace = 3,
+  kLowLatMemSpace = 4,
+};
+
+enum TraitKey : int {
+  kSyncHint = 1,
+  kAlignment = 2,
+  kAccess = 3,
+  kPoolSize = 4,
+  kFallback = 5,
+  kFbData = 6,
+  kPinned = 7,
+  kPartition = 8,
+};
+
+enum TraitValue : uintptr_t {
+  kDefault = UINTPTR_MAX,
+  kFalse = 0,
+  kTrue = 1,
+  kContended = 3,
+  kUncontended = 4,
+  kSerialized = 5,
+  kPrivate = 6,
+  kAll = 7,
+  kThread = 8,
+  kPteam = 9,
+  kCgroup = 10,
+  kDefaultMemFb = 11,
+  kNullFb = 12,
+  kAbortFb = 13,
+  kAllocatorFb = 14,
+  kEnvironment = 15,
+  kNearest = 16,
+  kBlocked = 17,
+  kInterleaved = 18,
+};
+
+// omp_alloctrait_t.
+struct Trait {
+  int key;
+  uintptr_t value;
+};
+
+}  // namespace ompmem::openmp

@@ -1,0 +1,228 @@
+#include "libgomp/openmp/allocators.h"
+
+#include <bit>
+
+#include "libgomp/linux/provider.h"
+#include "libgomp/support/metadata.h"
+
+namespace ompmem::openmp {
+
+constinit std::atomic<Route> routes[kRoutedHandles] = {};
+
+namespace {
+
+// A private handle is tag, generation, index. No address starts like the tag.
+constexpr Handle kPrivateTag = Handle{0x6f6d} << 48;
+constexpr unsigned kGenerationShift = 32;
+
+constexpr size_t kRecordsPerBlock = 1024;
+constexpr size_t kRecordBlocks = 4096;
+
+// One kind of memory. Its blocks and caches outlive the allocators that use it.
+struct Memory {
+  explicit Memory(backend::Kind kind) : kind(kind), provider(kind) {}
+  backend::Kind kind;
+  backend::KindProvider provider;
+  pool::Heap* heap = nullptr;
+  size_t users = 0;  // Live allocators. A predefined one counts from its first use on.
+  Links<Memory> links;
+};
+
+}  // namespace
+
+// Lookups take no lock. The first kSharedRecords indices are the shared records.
+class Registry {
+ public:
+  Allocator* at(size_t index) const {
+    if (index >= kRecordBlocks * kRecordsPerBlock) return nullptr;
+    Allocator* block = blocks_[index / kRecordsPerBlock].load(std::memory_order_acquire);
+    return block ? &block[index % kRecordsPerBlock] : nullptr;
+  }
+
+  Allocator* shared_at(size_t index) const {
+    return index < shared_count_.load(std::memory_order_acquire) ? at(index) : nullptr;
+  }
+
+  Allocator* predefined(Handle handle) {
+    if (Allocator* known = predefined_[handle].load(std::memory_order_acquire)) return known;
+    const auto* entry = std::ranges::find(kPredefined, handle, &Predefined::handle);
+    if (entry == std::end(kPredefined)) return nullptr;
+    const Lock lock(mutex_);
+    Memory* memory = memory_of(entry->traits.kind);
+    Allocator* allocator = memory ? shared_record(entry->traits, kSharedRecords) : nullptr;
+    if (allocator && !predefined_[handle].exchange(allocator)) ++memory->users;
+    return allocator;
+  }
+
+  Handle create(const Traits& traits) {
+    const Lock lock(mutex_);
+    Memory* memory = memory_of(traits.kind);
+    if (!memory) return kNullAllocator;
+    Allocator* allocator = can_share(traits)
+                               ? shared_record(traits, kSharedRecords - std::size(kPredefined))
+                               : nullptr;
+    if (!allocator && !(allocator = private_record(traits))) return kNullAllocator;
+    ++allocator->users_;
+    ++memory->users;
+    if (allocator->index_ < kSharedRecords) return kFirstSharedHandle + allocator->index_;
+    return kPrivateTag | Handle{allocator->generation_} << kGenerationShift | allocator->index_;
+  }
+
+  bool destroy(Handle handle) {
+    pool::Heap* unused_heap = nullptr;
+    {
+      const Lock lock(mutex_);
+      Allocator* allocator = handle >= kFirstSharedHandle ? Allocator::find(handle) : nullptr;
+      if (!allocator || allocator->users_ == 0) return false;
+      --allocator->users_;
+      // A record whose generation has come full circle is not used again.
+      if (allocator->index_ >= kSharedRecords && ++allocator->generation_ != 0)
+        allocator->next_vacant_ = std::exchange(vacant_, allocator);
+      Memory* memory = memory_of(allocator->traits_.kind);
+      if (--memory->users == 0) unused_heap = memory->heap;
+    }
+    if (unused_heap) unused_heap->shed();
+    return true;
+  }
+
+  void connect(Allocator& allocator) {
+    const Lock lock(mutex_);
+    if (allocator.heap_) return;
+    Memory* memory = memory_of(allocator.traits_.kind);
+    if (!memory->heap && !(memory->heap = pool::Heap::create(memory->provider))) return;
+    if (allocator.index_ < kSharedRecords)
+      allocator.plain_lane_ =
+          memory->heap->add_plain_lane(allocator.label(allocator.traits_.alignment, 0, 0));
+    allocator.heap_.store(memory->heap, std::memory_order_release);
+  }
+
+  void on_fork(ForkPhase phase) { hold_across_fork(mutex_, phase); }
+
+ private:
+  // A shared record is never destroyed, so it cannot name an fb_data that might be.
+  static bool can_share(const Traits& traits) {
+    return traits.pool_size == kNoPoolSize && traits.alignment <= pool::kPageSize &&
+           traits.fb_data < kRoutedHandles;
+  }
+
+  Memory* memory_of(backend::Kind kind) {
+    for (Memory& memory : memories_)
+      if (memory.kind == kind) return &memory;
+    Memory* memory = metadata::create<Memory>(kind);
+    if (memory) memories_.push_back(memory);
+    return memory;
+  }
+
+  Allocator* new_record(size_t index) {
+    if (index >= kRecordBlocks * kRecordsPerBlock) return nullptr;
+    auto& block = blocks_[index / kRecordsPerBlock];
+    if (!block) block = metadata::create_zeroed<Allocator>(kRecordsPerBlock);
+    Allocator* record = at(index);
+    if (record) record->index_ = index;
+    return record;
+  }
+
+  Allocator* shared_record(const Traits& traits, size_t limit) {
+    const size_t count = shared_count_;
+    for (size_t index = 0; index < count; ++index)
+      if (at(index)->traits_ == traits) return at(index);
+    Allocator* record = count < limit ? new_record(count) : nullptr;
+    if (!record) return nullptr;
+    record->traits_ = traits;
+    shared_count_ = count + 1;
+    return record;
+  }
+
+  Allocator* private_record(const Traits& traits) {
+    Allocator* record = vacant_;
+    if (record)
+      vacant_ = record->next_vacant_;
+    else if ((record = new_record(kSharedRecords + private_count_)))
+      ++private_count_;
+    else
+      return nullptr;
+    record->traits_ = traits;
+    record->heap_ = nullptr;
+    record->charged_ = 0;
+    ++record->generation_;
+    return record;
+  }
+
+  Mutex mutex_;
+  List<Memory> memories_;
+  std::atomic<size_t> shared_count_{0};
+  size_t private_count_ = 0;
+  Allocator* vacant_ = nullptr;
+  std::atomic<Allocator*> predefined_[kFirstSharedHandle] = {};
+  std::atomic<Allocator*> blocks_[kRecordBlocks] = {};
+};
+
+namespace {
+constinit Registry registry;
+}  // namespace
+
+Allocator* Allocator::find(Handle handle) {
+  if (handle < kFirstSharedHandle) return registry.predefined(handle);
+  if (handle < kRoutedHandles) return registry.shared_at(handle - kFirstSharedHandle);
+  Allocator* record = registry.at(static_cast<uint32_t>(handle));
+  if (!record) return nullptr;
+  const Handle generation = record->generation_.load(std::memory_order_relaxed);
+  const bool current = handle >> kGenerationShift == (kPrivateTag >> kGenerationShift | generation);
+  return current && generation % 2 == 1 ? record : nullptr;
+}
+
+Allocator* Allocator::owner_of(BlockLabel label) {
+  Allocator* record = registry.at(label.allocator);
+  return record->generation_.load(std::memory_order_relaxed) == label.generation ? record : nullptr;
+}
+
+Handle Allocator::create(const Traits& traits) { return registry.create(traits); }
+
+bool Allocator::destroy(Handle handle) { return registry.destroy(handle); }
+
+Source Allocator::source() {
+  if (!heap_.load(std::memory_order_acquire)) [[unlikely]]
+    registry.connect(*this);
+  pool::Heap* heap = heap_.load(std::memory_order_acquire);
+  return {heap, heap ? plain_lane_ : nullptr};
+}
+
+pool::Label Allocator::label(size_t alignment, size_t size, size_t usable_size) const {
+  return std::bit_cast<pool::Label>(
+      BlockLabel{.allocator = index_,
+                 .generation = generation_.load(std::memory_order_relaxed),
+                 .alignment_log2 = static_cast<uint64_t>(std::countr_zero(alignment)),
+                 .slack = has_pool_size() ? usable_size - size : 0});
+}
+
+bool Allocator::charge(size_t size) {
+  if (!has_pool_size()) return true;
+  size_t charged = charged_.load(std::memory_order_relaxed);
+  do {
+    if (size > traits_.pool_size - charged) return false;
+  } while (!charged_.compare_exchange_weak(charged, charged + size, std::memory_order_relaxed));
+  return true;
+}
+
+void Allocator::refund(size_t size) {
+  if (has_pool_size()) charged_.fetch_sub(size, std::memory_order_relaxed);
+}
+
+bool is_foreign(Handle handle) {
+  constexpr Handle kLowestAddress = 64 * kKiB;
+  return handle >= kLowestAddress && handle < 2 * pool::kLargestRequest &&
+         handle % alignof(void*) == 0;
+}
+
+void open_route(Handle handle, Allocator& allocator) {
+  if (handle >= kRoutedHandles || routes[handle].load(std::memory_order_relaxed) != 0) return;
+  const pool::Lane* lane = allocator.source().plain_lane;
+  if (!lane) return;
+  Route closed = 0;
+  routes[handle].compare_exchange_strong(
+      closed, Route{lane->first_bin} << 16 | (allocator.traits().alignment - 1));
+}
+
+void on_fork(ForkPhase phase) { registry.on_fork(phase); }
+
+}  // namespace ompmem::openmp

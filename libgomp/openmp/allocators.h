@@ -1,0 +1,72 @@
+// Allocator records and their handles.
+//
+// Equal trait sets without pool_size share one record, which lasts for ever, has a small number as
+// its handle and a plain lane in the pool. Any other allocator has a private record, whose handle
+// holds its index and generation, so that a stale handle is recognised.
+#pragma once
+
+#include <atomic>
+
+#include "libgomp/openmp/routes.h"
+#include "libgomp/openmp/traits.h"
+#include "libgomp/pool/heap.h"
+
+namespace ompmem::openmp {
+
+// What the pool's label says of a block.
+struct BlockLabel {
+  uint64_t allocator : 24;
+  uint64_t generation : 16;
+  uint64_t alignment_log2 : 6;  // What it was promised, perhaps by another allocator.
+  uint64_t slack : 18;          // Usable minus requested bytes, if the allocator has a pool_size.
+};
+
+// Where an allocator's blocks come from.
+struct Source {
+  pool::Heap* heap = nullptr;  // Null if there was no memory to make it.
+  pool::Lane* plain_lane = nullptr;
+};
+
+class alignas(kCacheLine) Allocator {
+ public:
+  // Null for a handle that is not one of ours, or no longer.
+  static Allocator* find(Handle handle);
+  static Allocator* owner_of(BlockLabel label);
+
+  // Null if there is no memory. Each call needs its own destroy().
+  static Handle create(const Traits& traits);
+  static bool destroy(Handle handle);
+
+  const Traits& traits() const { return traits_; }
+  bool has_pool_size() const { return traits_.pool_size != kNoPoolSize; }
+  Source source();
+
+  // `size` matters only under a pool_size.
+  pool::Label label(size_t alignment, size_t size, size_t usable_size) const;
+
+  // Counts bytes against pool_size.
+  bool charge(size_t size);
+  void refund(size_t size);
+
+ private:
+  friend class Registry;
+
+  Traits traits_;
+  uint32_t index_ = 0;
+  std::atomic<uint16_t> generation_{0};  // Odd while a private record is in use.
+  std::atomic<pool::Heap*> heap_{nullptr};
+  pool::Lane* plain_lane_ = nullptr;
+  size_t users_ = 0;
+  Allocator* next_vacant_ = nullptr;
+  alignas(kCacheLine) std::atomic<size_t> charged_{0};
+};
+
+// A handle that libgomp itself may have made: a pointer from malloc.
+bool is_foreign(Handle handle);
+
+// Lets calls with `handle`, which means `allocator`, take the fast path if they can.
+void open_route(Handle handle, Allocator& allocator);
+
+void on_fork(ForkPhase phase);
+
+}  // namespace ompmem::openmp

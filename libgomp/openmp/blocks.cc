@@ -1,0 +1,209 @@
+#include "libgomp/openmp/blocks.h"
+
+#include <bit>
+#include <cstring>
+
+#include "libgomp/host_runtime.h"
+#include "libgomp/linux/pin_warning.h"
+#include "libgomp/openmp/allocators.h"
+#include "libgomp/openmp/default_allocator.h"
+#include "libgomp/support/message.h"
+
+namespace ompmem::openmp {
+namespace {
+
+// A live block of ours, with what its label says.
+struct Held {
+  explicit Held(pool::Block live) : block(live) {
+    const auto label = std::bit_cast<BlockLabel>(block.label());
+    owner = Allocator::owner_of(label);
+    alignment = size_t{1} << label.alignment_log2;
+    size = block.size() - label.slack;
+  }
+
+  void refund() const {
+    if (owner) owner->refund(size);
+  }
+
+  pool::Block block;
+  Allocator* owner;  // Null if it has been destroyed.
+  size_t alignment;
+  size_t size;  // As requested if the owner has a pool_size, else as usable.
+};
+
+struct Request {
+  size_t size;
+  size_t alignment;  // Rises along a chain of fallbacks, and never falls.
+  Contents contents = Contents::kAny;
+  Held* old = nullptr;  // For a realloc. Success frees or keeps it; failure leaves it as it was.
+};
+
+void* take_new(Allocator& allocator, const Source& source, const Request& request) {
+  const size_t usable = pool::block_size(request.size, request.alignment);
+  const bool plain = request.alignment == allocator.traits().alignment;
+  return source.heap->allocate({.size = request.size,
+                                .alignment = request.alignment,
+                                .zeroed = request.contents == Contents::kZeroed,
+                                .label = allocator.label(request.alignment, request.size, usable),
+                                .plain_lane = plain ? source.plain_lane : nullptr});
+}
+
+void* resize_in_place(Allocator& allocator, const Source& source, const Request& request) {
+  pool::Block& block = request.old->block;
+  const auto label = [&] { return allocator.label(request.alignment, request.size, block.size()); };
+  if (&block.heap() != source.heap || !block.accepts_label(label()) ||
+      !block.resize(request.size, request.alignment))
+    return nullptr;
+  block.set_label(label());
+  return block.address();
+}
+
+void move_contents(const Request& request, void* destination) {
+  pool::Block& block = request.old->block;
+  block.heap().provider().copy(destination, block.address(),
+                               std::min(request.size, request.old->size));
+  block.free();
+}
+
+void* resize_or_move(Allocator& allocator, const Source& source, const Request& request) {
+  const bool much_smaller =
+      pool::is_small(request.size, request.alignment) &&
+      pool::block_size(request.size, request.alignment) <= request.old->block.size() / 2;
+  if (!much_smaller)
+    if (void* kept = resize_in_place(allocator, source, request)) return kept;
+  if (void* moved = take_new(allocator, source, request)) {
+    move_contents(request, moved);
+    return moved;
+  }
+  return much_smaller ? resize_in_place(allocator, source, request) : nullptr;
+}
+
+// One allocator's attempt, without its fallback.
+void* serve(Allocator& allocator, const Request& request) {
+  const Traits& traits = allocator.traits();
+  if (std::max(request.size, request.alignment) > pool::kLargestRequest) [[unlikely]] {
+    if (traits.kind.pinned) backend::warn_cannot_pin(std::max(request.size, request.alignment));
+    return nullptr;
+  }
+  // Within one allocator, a realloc is charged only for its growth.
+  const size_t paid = request.old && request.old->owner == &allocator ? request.old->size : 0;
+  const size_t due = request.size - std::min(paid, request.size);
+  if (!allocator.charge(due)) [[unlikely]] {
+    if (traits.kind.pinned) backend::warn_pinned_pool_is_full(request.size, traits.pool_size);
+    return nullptr;
+  }
+  const Source source = allocator.source();
+  void* block = !source.heap  ? nullptr
+                : request.old ? resize_or_move(allocator, source, request)
+                              : take_new(allocator, source, request);
+  if (!block) [[unlikely]] {
+    allocator.refund(due);
+    if (traits.kind.pinned) backend::warn_cannot_pin(request.size);
+    return nullptr;
+  }
+  if (paid > request.size) allocator.refund(paid - request.size);
+  if (request.old && paid == 0) request.old->refund();
+  return block;
+}
+
+void* serve_from_libgomp(Handle handle, const Request& request) {
+  const HostRuntime* runtime = is_foreign(handle) ? host_runtime() : nullptr;
+  if (!runtime || !runtime->aligned_alloc) {
+    report_error("%#zx is no allocator, or has been destroyed; use one from omp_init_allocator",
+                 handle);
+    return nullptr;
+  }
+  void* block = runtime->aligned_alloc(request.alignment, request.size, handle);
+  if (block && request.contents == Contents::kZeroed) memset(block, 0, request.size);
+  if (block && request.old) {
+    move_contents(request, block);
+    request.old->refund();
+  }
+  return block;
+}
+
+// `allocator` is what `handle` means, or null if it is not one of ours.
+void* serve_with_fallbacks(Allocator* allocator, Handle handle, Request request) {
+  for (; allocator; allocator = Allocator::find(handle)) {
+    const Traits& traits = allocator->traits();
+    request.alignment = std::max(request.alignment, traits.alignment);
+    if (void* block = serve(*allocator, request)) [[likely]]
+      return block;
+    if (traits.fallback == kNullFb) return nullptr;
+    if (traits.fallback == kAbortFb)
+      exit_with("out of memory allocating %zu bytes, and the allocator's fallback is abort_fb",
+                request.size);
+    handle = traits.fallback == kAllocatorFb ? traits.fb_data : kDefaultMemAlloc;
+  }
+  return serve_from_libgomp(handle, request);
+}
+
+const HostRuntime& maker_of_foreign(const void* block) {
+  const HostRuntime* runtime = host_runtime();
+  if (!runtime)
+    abort_with("%p did not come from an OpenMP allocator, or this is a double free", block);
+  return *runtime;
+}
+
+void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_handle) {
+  const HostRuntime& runtime = maker_of_foreign(block);
+  if (!is_foreign(free_handle)) free_handle = kNullAllocator;
+  if (handle == kNullAllocator || is_foreign(handle))
+    return runtime.realloc(block, size, handle, free_handle);
+  void* ours = allocate(size, 1, Contents::kAny, handle);
+  // Only libgomp knows the old size, so it first makes the block as long as the new one.
+  void* resized = ours ? runtime.realloc(block, size, kDefaultMemAlloc, free_handle) : nullptr;
+  if (!resized) {
+    deallocate(ours, handle);
+    return nullptr;
+  }
+  memcpy(ours, resized, size);
+  runtime.free(resized, kDefaultMemAlloc);
+  return ours;
+}
+
+}  // namespace
+
+void* allocate(size_t size, size_t alignment, Contents contents, Handle handle) {
+  if (size == 0) return nullptr;
+  const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
+  if (meant != handle && alignment <= pool::kMinAlignment && contents == Contents::kAny &&
+      routes[kNullAllocator].load(std::memory_order_relaxed) != 0)
+    if (void* block = allocate_cached(size, meant)) return block;
+  Allocator* allocator = Allocator::find(meant);
+  if (allocator) {
+    open_route(meant, *allocator);
+    open_route(handle, *allocator);
+  }
+  return serve_with_fallbacks(allocator, meant, {size, alignment, contents});
+}
+
+void* reallocate(void* block, size_t size, Handle handle, Handle free_handle) {
+  if (!block) return allocate(size, 1, Contents::kAny, handle);
+  if (size == 0) {
+    deallocate(block, free_handle);
+    return nullptr;
+  }
+  const pool::Block live = pool::Block::at(block);
+  if (!live) return reallocate_foreign(block, size, handle, free_handle);
+  Held old(live);
+  if (handle == kNullAllocator && !old.owner) {
+    report_error("omp_realloc: the allocator of %p has been destroyed; name another", block);
+    return nullptr;
+  }
+  Allocator* allocator = handle == kNullAllocator ? old.owner : Allocator::find(handle);
+  return serve_with_fallbacks(allocator, handle,
+                              {.size = size, .alignment = old.alignment, .old = &old});
+}
+
+void deallocate(void* block, Handle handle) {
+  if (!block) return;
+  const pool::Block live = pool::Block::at(block);
+  if (!live) [[unlikely]]
+    return maker_of_foreign(block).free(block, is_foreign(handle) ? handle : kNullAllocator);
+  Held held(live);
+  held.block.free();
+  held.refund();
+}
+
+}  // namespace ompmem::openmp

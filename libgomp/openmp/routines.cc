@@ -1,0 +1,151 @@
+// The entry points that stand in for libgomp's. Each Fortran wrapper follows its C routine.
+#include <bit>
+
+#include "libgomp/host_runtime.h"
+#include "libgomp/openmp/allocators.h"
+#include "libgomp/openmp/blocks.h"
+#include "libgomp/openmp/default_allocator.h"
+#include "libgomp/openmp/routes.h"
+#include "libgomp/support/export.h"
+#include "libgomp/support/message.h"
+
+using namespace ompmem;
+using namespace ompmem::openmp;
+
+namespace {
+
+size_t saturating_product(size_t count, size_t size) {
+  size_t product = 0;
+  return __builtin_mul_overflow(count, size, &product) ? SIZE_MAX : product;
+}
+
+void* allocate_aligned(const char* routine, size_t alignment, size_t size, Contents contents,
+                       Handle handle) {
+  if (std::has_single_bit(alignment)) return allocate(size, alignment, contents, handle);
+  report_error("%s: the alignment is %zu, but must be a power of two", routine, alignment);
+  return nullptr;
+}
+
+[[gnu::noinline]] void* allocate_for_clause(size_t alignment, size_t size, Handle handle) {
+  void* block = allocate_aligned("allocate clause", alignment, size, Contents::kAny, handle);
+  if (!block && size != 0)
+    exit_with("out of memory allocating %zu bytes for an allocate clause", size);
+  return block;
+}
+
+std::optional<Traits> check_traits(SpaceHandle space, int64_t count, const Trait* list,
+                                   Problem& problem) {
+  if (count < 0 || (count > 0 && !list))
+    return problem.set("%lld traits at %p are no list; pass the array and its length",
+                       static_cast<long long>(count), static_cast<const void*>(list));
+  const auto traits = make_traits(space, {list, static_cast<size_t>(count)}, problem);
+  if (!traits || traits->fb_data == kNullAllocator || Allocator::find(traits->fb_data) ||
+      (is_foreign(traits->fb_data) && host_runtime()))
+    return traits;
+  return problem.set("fb_data is %#zx, but must be a live allocator", traits->fb_data);
+}
+
+Handle init_allocator(SpaceHandle space, int64_t count, const Trait* list) {
+  Problem problem;
+  if (const auto traits = check_traits(space, count, list, problem))
+    return Allocator::create(*traits);
+  report_error("omp_init_allocator: %s", problem.c_str());
+  return kNullAllocator;
+}
+
+void destroy_allocator(Handle handle) {
+  if (handle == kNullAllocator || Allocator::destroy(handle)) return;
+  if (const HostRuntime* runtime = is_foreign(handle) ? host_runtime() : nullptr)
+    return runtime->destroy_allocator(handle);
+  report_error(
+      "omp_destroy_allocator: %#zx is predefined, already destroyed or no allocator; destroy each "
+      "result of omp_init_allocator once",
+      handle);
+}
+
+// libgomp goes first, as it ends the threads that have caches.
+template <class Pause>
+int pause_and_trim(Pause pause) {
+  const HostRuntime* runtime = host_runtime();
+  const int result = runtime ? pause(*runtime) : 0;
+  if (result == 0) pool::Heap::trim_all();
+  return result;
+}
+
+[[gnu::always_inline]] inline void free_block(void* block, Handle handle) {
+  if (!pool::free_to_cache(block)) [[unlikely]]
+    deallocate(block, handle);
+}
+
+}  // namespace
+
+OMPMEM_EXPORT void* omp_alloc(size_t size, Handle handle) {
+  if (void* block = allocate_cached(size, handle)) [[likely]]
+    return block;
+  return allocate(size, 1, Contents::kAny, handle);
+}
+
+OMPMEM_EXPORT void omp_free(void* block, Handle handle) { free_block(block, handle); }
+
+OMPMEM_EXPORT void* omp_aligned_alloc(size_t alignment, size_t size, Handle handle) {
+  return allocate_aligned("omp_aligned_alloc", alignment, size, Contents::kAny, handle);
+}
+
+OMPMEM_EXPORT void* omp_calloc(size_t count, size_t size, Handle handle) {
+  return allocate(saturating_product(count, size), 1, Contents::kZeroed, handle);
+}
+
+OMPMEM_EXPORT void* omp_aligned_calloc(size_t alignment, size_t count, size_t size, Handle handle) {
+  return allocate_aligned("omp_aligned_calloc", alignment, saturating_product(count, size),
+                          Contents::kZeroed, handle);
+}
+
+OMPMEM_EXPORT void* omp_realloc(void* block, size_t size, Handle handle, Handle free_handle) {
+  return reallocate(block, size, handle, free_handle);
+}
+
+OMPMEM_EXPORT void* GOMP_alloc(size_t alignment, size_t size, Handle handle) {
+  if (alignment <= pool::kMinAlignment) [[likely]]
+    if (void* block = allocate_cached(size, handle)) [[likely]]
+      return block;
+  return allocate_for_clause(alignment, size, handle);
+}
+
+OMPMEM_EXPORT void GOMP_free(void* block, Handle handle) { free_block(block, handle); }
+
+OMPMEM_EXPORT Handle omp_init_allocator(SpaceHandle space, int count, const Trait* traits) {
+  return init_allocator(space, count, traits);
+}
+OMPMEM_EXPORT Handle omp_init_allocator_(const SpaceHandle* space, const int32_t* count,
+                                         const Trait* traits) {
+  return init_allocator(*space, *count, traits);
+}
+OMPMEM_EXPORT Handle omp_init_allocator_8_(const SpaceHandle* space, const int64_t* count,
+                                           const Trait* traits) {
+  return init_allocator(*space, *count, traits);
+}
+
+OMPMEM_EXPORT void omp_destroy_allocator(Handle handle) { destroy_allocator(handle); }
+OMPMEM_EXPORT void omp_destroy_allocator_(const Handle* handle) { destroy_allocator(*handle); }
+
+OMPMEM_EXPORT void omp_set_default_allocator(Handle handle) { set_default_allocator(handle); }
+OMPMEM_EXPORT void omp_set_default_allocator_(const Handle* handle) {
+  set_default_allocator(*handle);
+}
+
+OMPMEM_EXPORT Handle omp_get_default_allocator() { return default_allocator(); }
+OMPMEM_EXPORT Handle omp_get_default_allocator_() { return default_allocator(); }
+
+OMPMEM_EXPORT int omp_pause_resource(int kind, int device) {
+  return pause_and_trim([=](const HostRuntime& it) { return it.pause_resource(kind, device); });
+}
+OMPMEM_EXPORT int32_t omp_pause_resource_(const int32_t* kind, const int32_t* device) {
+  return omp_pause_resource(*kind, *device);
+}
+
+OMPMEM_EXPORT int omp_pause_resource_all(int kind) {
+  return pause_and_trim([=](const HostRuntime& it) { return it.pause_resource_all(kind); });
+}
+OMPMEM_EXPORT int32_t omp_pause_resource_all_(const int32_t* kind) {
+  return omp_pause_resource_all(*kind);
+}

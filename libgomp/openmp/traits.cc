@@ -1,0 +1,171 @@
+#include "libgomp/openmp/traits.h"
+
+#include <bit>
+#include <cstdarg>
+#include <cstdio>
+
+#include "libgomp/support/text.h"
+
+namespace ompmem::openmp {
+namespace {
+
+struct SpaceName {
+  std::string_view name;
+  SpaceHandle handle;
+  backend::Space space;
+};
+
+constexpr SpaceName kSpaces[] = {
+    {"omp_default_mem_space", kDefaultMemSpace, backend::Space::kHost},
+    {"omp_large_cap_mem_space", kLargeCapMemSpace, backend::Space::kHost},
+    {"omp_const_mem_space", kConstMemSpace, backend::Space::kHost},
+    {"omp_high_bw_mem_space", kHighBwMemSpace, backend::Space::kHost},
+    {"omp_low_lat_mem_space", kLowLatMemSpace, backend::Space::kHost},
+};
+
+struct KeyName {
+  const char* name;
+  TraitKey key;
+  const char* accepts;
+};
+
+constexpr KeyName kKeys[] = {
+    {"sync_hint", kSyncHint, "contended, uncontended, serialized or private"},
+    {"alignment", kAlignment, "a power of two"},
+    {"access", kAccess, "all, cgroup, pteam or thread"},
+    {"pool_size", kPoolSize, "a positive number of bytes"},
+    {"fallback", kFallback, "default_mem_fb, null_fb, abort_fb or allocator_fb"},
+    {"fb_data", kFbData, "the name of a predefined allocator"},
+    {"pinned", kPinned, "true or false"},
+    {"partition", kPartition, "environment, nearest, blocked or interleaved"},
+};
+
+struct Word {
+  TraitKey key;
+  std::string_view name;
+  TraitValue value;
+};
+
+constexpr Word kWords[] = {
+    {kSyncHint, "contended", kContended},
+    {kSyncHint, "uncontended", kUncontended},
+    {kSyncHint, "serialized", kSerialized},
+    {kSyncHint, "sequential", kSerialized},
+    {kSyncHint, "private", kPrivate},
+    {kAccess, "all", kAll},
+    {kAccess, "cgroup", kCgroup},
+    {kAccess, "pteam", kPteam},
+    {kAccess, "thread", kThread},
+    {kFallback, "default_mem_fb", kDefaultMemFb},
+    {kFallback, "null_fb", kNullFb},
+    {kFallback, "abort_fb", kAbortFb},
+    {kFallback, "allocator_fb", kAllocatorFb},
+    {kPinned, "true", kTrue},
+    {kPinned, "false", kFalse},
+    {kPartition, "environment", kEnvironment},
+    {kPartition, "nearest", kNearest},
+    {kPartition, "blocked", kBlocked},
+    {kPartition, "interleaved", kInterleaved},
+};
+
+template <class Entry, size_t kCount, class Predicate>
+const Entry* find(const Entry (&table)[kCount], Predicate matches) {
+  const Entry* entry = std::ranges::find_if(table, matches);
+  return entry == std::end(table) ? nullptr : entry;
+}
+
+template <class Entry, size_t kCount>
+const Entry* find_named(const Entry (&table)[kCount], std::string_view name) {
+  return find(table, [=](const Entry& entry) { return same_word(entry.name, name); });
+}
+
+bool is_valid(const Trait& trait) {
+  switch (trait.key) {
+    case kAlignment: return std::has_single_bit(trait.value);
+    case kPoolSize: return trait.value != 0;
+    case kFbData: return true;
+    default:
+      return find(kWords, [&](const Word& word) {
+        return word.key == trait.key && word.value == trait.value;
+      });
+  }
+}
+
+void apply(const Trait& trait, Traits& traits) {
+  switch (trait.key) {
+    case kAlignment: traits.alignment = std::max(trait.value, pool::kMinAlignment); break;
+    case kPoolSize: traits.pool_size = trait.value; break;
+    case kFallback: traits.fallback = static_cast<TraitValue>(trait.value); break;
+    case kFbData: traits.fb_data = trait.value; break;
+    case kPinned: traits.kind.pinned = trait.value == kTrue; break;
+    default: break;
+  }
+}
+
+std::optional<uintptr_t> parse_value(TraitKey key, std::string_view text) {
+  if (same_word(text, "default")) return kDefault;
+  if (key == kAlignment || key == kPoolSize) return parse_integer<uintptr_t>(text);
+  if (key == kFbData) return predefined_named(text);
+  const Word* word =
+      find(kWords, [&](const Word& word) { return word.key == key && same_word(word.name, text); });
+  return word ? std::optional<uintptr_t>(word->value) : std::nullopt;
+}
+
+}  // namespace
+
+std::nullopt_t Problem::set(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text_, sizeof text_, format, arguments);
+  va_end(arguments);
+  return std::nullopt;
+}
+
+std::optional<Traits> make_traits(SpaceHandle space, std::span<const Trait> list,
+                                  Problem& problem) {
+  const SpaceName* known = find(kSpaces, [=](const SpaceName& it) { return it.handle == space; });
+  if (!known) return problem.set("%zu is no memory space; use one from <omp.h>", space);
+  Traits traits{.kind = {.space = known->space}};
+  unsigned seen = 0;
+  for (const Trait& trait : list) {
+    const KeyName* key = find(kKeys, [&](const KeyName& it) { return it.key == trait.key; });
+    if (!key) return problem.set("%d is no trait key of OpenMP 5.2; use an omp_atk_*", trait.key);
+    if (seen & 1U << trait.key) return problem.set("%s is given twice; give it once", key->name);
+    seen |= 1U << trait.key;
+    if (trait.value == kDefault) continue;
+    if (!is_valid(trait))
+      return problem.set("%s is %zu, but must be %s", key->name, trait.value, key->accepts);
+    apply(trait, traits);
+  }
+  if (traits.fallback != kAllocatorFb)
+    traits.fb_data = kNullAllocator;
+  else if (traits.fb_data == kNullAllocator)
+    return problem.set("the fallback allocator_fb needs an allocator in fb_data");
+  return traits;
+}
+
+std::optional<Handle> predefined_named(std::string_view name) {
+  const Predefined* allocator = find_named(kPredefined, name);
+  return allocator ? std::optional(allocator->handle) : std::nullopt;
+}
+
+std::optional<SpaceHandle> space_named(std::string_view name) {
+  const SpaceName* space = find_named(kSpaces, name);
+  return space ? std::optional(space->handle) : std::nullopt;
+}
+
+std::optional<Trait> parse_trait(std::string_view key, std::string_view value, Problem& problem) {
+  const KeyName* known = find_named(kKeys, key);
+  if (!known)
+    return problem.set(
+        "\"%.*s\" is no trait; use sync_hint, alignment, access, pool_size, fallback, fb_data, "
+        "pinned or partition",
+        OMPMEM_TEXT(key));
+  const std::optional<uintptr_t> number = parse_value(known->key, value);
+  if (!number)
+    return problem.set("%s is \"%.*s\", but must be %s", known->name, OMPMEM_TEXT(value),
+                       known->accepts);
+  return Trait{known->key, *number};
+}
+
+}  // namespace ompmem::openmp

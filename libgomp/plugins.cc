@@ -1,0 +1,160 @@
+#include "libgomp/plugins.h"
+
+#include <dirent.h>
+
+#include <atomic>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "libgomp/support/message.h"
+#include "libgomp/support/mutex.h"
+#include "libgomp/support/settings.h"
+#include "libgomp/support/shared_object.h"
+#include "libgomp/support/text.h"
+
+namespace ompmem {
+namespace {
+
+constexpr std::string_view kPrefix = "libompmem-plugin-";
+constexpr std::string_view kSuffix = ".so";
+constexpr size_t kMostPlugins = 8;
+
+// "cuda" for libompmem-plugin-cuda.so; empty for a file that is not named like a plugin.
+std::string_view plugin_name(std::string_view file) {
+  if (!file.starts_with(kPrefix) || !file.ends_with(kSuffix)) return {};
+  file.remove_prefix(kPrefix.size());
+  file.remove_suffix(kSuffix.size());
+  return file;
+}
+
+// The files opened so far, before any hook has been called.
+struct Candidates {
+  struct Entry {
+    Plugin plugin;
+    char problem[512];  // Why the file did not load.
+  };
+  Entry entries[kMostPlugins];
+  size_t count;
+  char installed[128];  // "|cuda|hsa"
+
+  void open(const char* path) {
+    if (count == kMostPlugins) return;
+    auto& [plugin, problem] = entries[count++];
+    const std::string_view file = file_name(path);
+    const std::string_view name = plugin_name(file).empty() ? file : plugin_name(file);
+    snprintf(plugin.name, sizeof plugin.name, "%.*s", OMPMEM_TEXT(name));
+    const SharedObject object = SharedObject::load(path);
+    if (!object) {
+      snprintf(problem, sizeof problem, "%s", dlerror());
+      return;
+    }
+#define OMPMEM_FIND_HOOK(hook) object.find("GOMP_OFFLOAD_" #hook, plugin.hook);
+    OMPMEM_PLUGIN_HOOKS(OMPMEM_FIND_HOOK)
+#undef OMPMEM_FIND_HOOK
+  }
+
+  // Opens the plugins beside the library: all of them, or the one that is `wanted`.
+  void open_installed(std::string_view wanted) {
+    char path[PATH_MAX];
+    if (!own_directory(path)) return;
+    const size_t length = strlen(path);
+    dirent** files = nullptr;
+    const int file_count = scandir(
+        path, &files, [](const dirent* file) { return int{!plugin_name(file->d_name).empty()}; },
+        [](const dirent** a, const dirent** b) { return strcmp((*a)->d_name, (*b)->d_name); });
+    for (int i = 0; i < file_count; ++i) {
+      const std::string_view name = plugin_name(files[i]->d_name);
+      const size_t listed = strlen(installed);
+      snprintf(installed + listed, sizeof installed - listed, "|%.*s", OMPMEM_TEXT(name));
+      snprintf(path + length, sizeof path - length, "/%s", files[i]->d_name);
+      if (wanted.empty() || same_word(wanted, name)) open(path);
+      free(files[i]);
+    }
+    free(files);
+  }
+};
+
+constinit Once loaded;
+constinit Plugin usable[kMostPlugins] = {};
+constinit size_t usable_count = 0;
+constinit bool chosen_by_user = false;
+constinit std::atomic<bool> drivers_touched{false};
+constinit bool dropped = false;
+
+bool is_usable(Candidates::Entry& entry) {
+  auto& [plugin, problem] = entry;
+  if (problem[0] != '\0') return false;
+  if (!plugin.version || !plugin.get_num_devices) {
+    snprintf(problem, sizeof problem, "it lacks the hook GOMP_OFFLOAD_%s",
+             plugin.version ? "get_num_devices" : "version");
+  } else if (const unsigned version = plugin.version(); version != OMPMEM_PLUGIN_VERSION) {
+    snprintf(problem, sizeof problem, "its interface version is %u, and this ompmem needs %u",
+             version, OMPMEM_PLUGIN_VERSION);
+  }
+  return problem[0] == '\0';
+}
+
+void adopt(Candidates& candidates) {
+  for (Candidates::Entry& entry : std::span(candidates.entries, candidates.count)) {
+    if (!is_usable(entry)) {
+      report_error("cannot use the plugin %s: %s; rebuild or remove it, or correct OMPMEM_PLUGIN",
+                   entry.plugin.name, entry.problem);
+      continue;
+    }
+    Plugin& plugin = usable[usable_count++] = entry.plugin;
+    if (const char* name = plugin.get_name ? plugin.get_name() : nullptr)
+      snprintf(plugin.name, sizeof plugin.name, "%s", name);
+    plugin.device_count = std::max(plugin.get_num_devices(), 0);
+    if (plugin.device_count > 0)
+      trace("plugin %s: %d device(s)", plugin.name, plugin.device_count);
+    else
+      trace("plugin %s: no device: %s", plugin.name, plugin.why());
+  }
+}
+
+// Files are opened outside `loaded`, by every thread that gets here: a thread that waits there
+// may hold the loader's lock.
+[[gnu::noinline]] void load() {
+  const std::string_view choice = environment("OMPMEM_PLUGIN");
+  const bool automatic = choice.empty() || same_word(choice, "auto");
+  const bool none = same_word(choice, "none");
+  Candidates candidates{};
+  if (choice.find('/') != std::string_view::npos) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s", OMPMEM_TEXT(choice));
+    candidates.open(path);
+  } else if (!none) {
+    candidates.open_installed(automatic ? "" : choice);
+  }
+  drivers_touched = true;
+  loaded.run([&] {
+    chosen_by_user = !automatic && !none;
+    trace("discovery: OMPMEM_PLUGIN=%.*s, %zu plugin file(s)",
+          OMPMEM_TEXT(automatic ? std::string_view("auto") : choice), candidates.count);
+    if (chosen_by_user && candidates.count == 0)
+      report_error("OMPMEM_PLUGIN=\"%.*s\" names no installed plugin; use auto|none%s|/path",
+                   OMPMEM_TEXT(choice), candidates.installed);
+    adopt(candidates);
+  });
+}
+
+}  // namespace
+
+const char* Plugin::why() const {
+  const char* reason = last_error ? last_error() : nullptr;
+  return reason ? reason : "the plugin gives no reason";
+}
+
+Plugins plugins() {
+  if (dropped) return {};
+  if (!loaded.done()) load();
+  return {{usable, usable_count}, chosen_by_user};
+}
+
+void drop_plugins_in_child() { dropped = drivers_touched; }
+
+bool plugins_were_dropped() { return dropped; }
+
+}  // namespace ompmem

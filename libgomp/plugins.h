@@ -1,0 +1,45 @@
+// Finds and loads the device plugins, as OMPMEM_PLUGIN directs.
+#pragma once
+
+#include <ompmem/plugin.h>
+
+#include <span>
+
+namespace ompmem {
+
+#define OMPMEM_PLUGIN_HOOKS(HOOK) \
+  HOOK(version)                   \
+  HOOK(get_num_devices)           \
+  HOOK(get_name)                  \
+  HOOK(get_type)                  \
+  HOOK(last_error)                \
+  HOOK(can_page_lock)             \
+  HOOK(init_device)               \
+  HOOK(page_locked_host_alloc)    \
+  HOOK(page_locked_host_free)
+
+struct Plugin {
+  // Null for an optional hook that the plugin lacks.
+#define OMPMEM_DECLARE_HOOK(hook) decltype(&GOMP_OFFLOAD_##hook) hook;  // NOLINT(*-parentheses)
+  OMPMEM_PLUGIN_HOOKS(OMPMEM_DECLARE_HOOK)
+#undef OMPMEM_DECLARE_HOOK
+
+  char name[64];
+  int device_count;
+
+  // The plugin's account of the calling thread's last failure.
+  const char* why() const;
+};
+
+struct Plugins {
+  std::span<const Plugin> usable;  // In the order of their file names.
+  bool chosen_by_user;             // OMPMEM_PLUGIN names one, so doing without is an error.
+};
+
+// The first call loads the plugins, and with them the drivers, and counts their devices.
+// A child forked after that has none: drivers do not survive fork.
+Plugins plugins();
+void drop_plugins_in_child();
+bool plugins_were_dropped();
+
+}  // namespace ompmem

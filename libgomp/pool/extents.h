@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+
+#include "libgomp/pool/retention.h"
+#include "libgomp/pool/tiling.h"
+#include "libgomp/support/mutex.h"
+
+namespace ompmem::pool {
+
+struct SpanRequest {
+  Use use;
+  size_t size;   // Whole pages.
+  size_t block;  // If `size` is not to be had, whole blocks of this many bytes will do.
+  size_t alignment = kPageSize;
+  bool zeroed = false;    // The caller will clear the span's dirty part.
+  bool thorough = false;  // Search every free span, however long it takes.
+};
+
+struct TakenSpan {
+  Span* span = nullptr;
+  size_t dirty_size = 0;  // The rest is known to be zero.
+  Outcome outcome = Outcome::kNoMemory;
+};
+
+// A heap's pages: hands out spans, and decides when chunks are fetched and given back.
+// The provider is called with no lock held, so a slow driver holds up no other thread.
+class Extents {
+ public:
+  explicit Extents(Provider& provider) : provider_(provider) {}
+
+  // The span's page-map nodes exist; entering it there is up to the caller.
+  TakenSpan take(const SpanRequest& request);
+
+  // Never calls the provider. True asks for release_excess() once the caller holds no lock.
+  [[nodiscard]] bool put(Span* span);
+  void release_excess();
+
+  // Gives a large block `size` bytes without copying it. Its base may change.
+  Outcome resize(Span* span, size_t size, size_t alignment);
+
+  enum class Trim {
+    kForRetry,   // All that is free, because a request has failed.
+    kAll,        // Likewise, and forget what was learned about keeping.
+    kToReserve,  // Idle chunks beyond the policy's reserve, and forget too.
+  };
+  void trim(Trim how);
+
+  bool exceeds_reserve();
+  bool contains(const void* address);
+  void on_fork(ForkPhase phase);
+
+  Provider& provider() const { return provider_; }
+  size_t keep() const { return keep_.load(std::memory_order_relaxed); }
+  size_t cache_budget() const { return cache_budget_.load(std::memory_order_relaxed); }
+
+ private:
+  using Chunks = List<Chunk>;
+
+  TakenSpan reuse(const SpanRequest& request);
+  TakenSpan grow(const SpanRequest& request);
+  TakenSpan cut(Span* span, const SpanRequest& request);
+  size_t plan_chunk(const SpanRequest& request) const;
+  Outcome resize_chunk(Span* span, size_t size, size_t alignment);
+  bool has_excess() const;
+  bool oldest_idle_has_expired() const;
+  size_t evict_idle_beyond(size_t allowance, Chunks& evicted);
+  void evict_free_parts(Chunks& evicted);
+  void evict(Chunk* chunk, Chunks& evicted);
+  void release(Chunks& evicted);
+
+  Provider& provider_;
+  std::atomic<size_t> keep_{0};  // Two of the policy's values, for readers without the lock.
+  std::atomic<size_t> cache_budget_{0};
+
+  alignas(kCacheLine) Mutex mutex_;
+  Policy policy_;
+  Retention retention_;
+  Milliseconds retry_release_at_ = 0;  // After the provider refused one; else 0.
+  Tiling tiling_;
+};
+
+}  // namespace ompmem::pool

@@ -1,0 +1,104 @@
+// The pool's front door. A heap divides one provider's memory into blocks, and never reads or
+// writes a block itself.
+//
+// Locks, outermost first: the list of heaps, the cache registry, a lane's class, a heap's
+// extents, the metadata arena.
+#pragma once
+
+#include "libgomp/pool/lane.h"
+#include "libgomp/pool/thread_cache.h"
+
+namespace ompmem::pool {
+
+// A live block.
+class Block {
+ public:
+  // False if the address is in no heap. An address inside one that starts no live block stops
+  // the program, as far as that can be seen.
+  static Block at(void* address);
+
+  explicit operator bool() const { return span_ != nullptr; }
+  void* address() const { return address_; }
+  Heap& heap() const { return *span_->heap; }
+  size_t size() const { return span_->lane ? kClassSize[span_->size_class] : span_->size; }
+  Label label() const { return label_ ? *label_ : span_->label; }
+
+  // Fails on a block from a plain lane, unless the label stays the same.
+  bool accepts_label(Label label) const { return label_ || label == span_->label; }
+  void set_label(Label label) {
+    if (label_) *label_ = label;
+  }
+
+  // Makes room for `size` bytes without a copy. The address may change, and is then aligned.
+  bool resize(size_t size, size_t alignment);
+
+  void free();
+
+ private:
+  friend class Heap;
+  Block() = default;
+  Block(void* address, Span* span);
+
+  void* address_ = nullptr;
+  Span* span_ = nullptr;
+  Label* label_ = nullptr;
+};
+
+class Heap {
+ public:
+  // Heaps and lanes last as long as the process. Both are null if there is no memory.
+  static Heap* create(Provider& provider);
+  Lane* add_plain_lane(Label label);
+
+  struct Request {
+    size_t size;  // From 1 to kLargestRequest.
+    size_t alignment = kMinAlignment;
+    bool zeroed = false;
+    Label label = 0;
+    Lane* plain_lane = nullptr;  // If there is one for that label.
+  };
+  // A block of block_size(size, alignment) bytes, or null after giving back all that was free.
+  void* allocate(const Request& request);
+
+  // Empties every thread's cache and gives back all that is free.
+  void trim() { reclaim(Extents::Trim::kAll); }
+
+  // For when the last user has gone: keeps only the policy's reserve.
+  void shed();
+
+  Provider& provider() const { return extents_.provider(); }
+
+  static void trim_all();
+  static void on_fork(ForkPhase phase);
+
+  explicit Heap(Provider& provider);
+  Links<Heap> links;
+
+ private:
+  friend class Block;
+
+  struct Result {
+    void* block;
+    Outcome outcome;
+  };
+  Result allocate_small(const Request& request, bool thorough);
+  Result allocate_large(const Request& request, bool thorough);
+  void free_small(Lane& lane, SizeClass size_class, void* block);
+  void reclaim(Extents::Trim how);
+  size_t shrink_threshold() const;
+  bool is_shrinking() const;
+  void note_freed_run(size_t bytes);
+  void end_freed_run();
+  static bool any_contains(const void* address);
+
+  Extents extents_;
+  Lane labelled_lane_;
+  List<Lane> lanes_;
+
+  // After a long run of frees with no refill the caches are emptied and bypassed, or a few cached
+  // blocks would keep most chunks alive. If allocation then resumes, "long" doubles.
+  alignas(kCacheLine) std::atomic<size_t> freed_run_{0};
+  std::atomic<size_t> learned_run_{0};
+};
+
+}  // namespace ompmem::pool

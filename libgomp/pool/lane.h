@@ -1,0 +1,57 @@
+#pragma once
+
+#include <span>
+
+#include "libgomp/pool/extents.h"
+
+namespace ompmem::pool {
+
+// The small blocks of one heap that share a label, so that the fast path need not record it.
+// A labelled lane instead keeps a label for each block. All lanes of a heap share its extents.
+class Lane {
+ public:
+  struct Setup {
+    Heap* heap;
+    Extents* extents;
+    bool labelled;
+    Label label;
+  };
+  explicit Lane(const Setup& setup) : setup_(setup) {}
+
+  struct Taken {
+    unsigned count = 0;
+    bool first_is_zero = false;
+    Outcome outcome = Outcome::kNoMemory;
+  };
+  // Fills some of `blocks`. It may call the provider, so the caller must hold no lock.
+  Taken take(SizeClass size_class, std::span<void*> blocks, bool thorough);
+
+  // Never calls the provider. True asks for Extents::release_excess().
+  [[nodiscard]] bool put(SizeClass size_class, std::span<void* const> blocks);
+
+  void on_fork(ForkPhase phase);
+
+  Extents& extents() const { return *setup_.extents; }
+
+  // Set once, by ThreadCache::enroll(). Both stay 0 for a lane that threads do not cache.
+  uint16_t first_bin = 0;
+  uint16_t account = 0;
+
+  Links<Lane> links;
+
+ private:
+  struct alignas(kCacheLine) Class {
+    Mutex mutex;
+    List<Span> partial;  // The spans that have both free blocks and used ones.
+    size_t held = 0;     // Bytes in all its spans.
+  };
+
+  static Taken take_from_partial(Class& spans, std::span<void*> blocks);
+  bool format(Span* span, SizeClass size_class, size_t dirty_size);
+  bool dissolve(Span* span);
+
+  Setup setup_;
+  Class classes_[kClassCount];
+};
+
+}  // namespace ompmem::pool

@@ -1,0 +1,53 @@
+#include "libgomp/pool/page_map.h"
+
+#include "libgomp/support/metadata.h"
+
+namespace ompmem::pool::page_map {
+
+constinit std::atomic<Branch*> root[kFanOut] = {};
+
+namespace {
+
+template <class Node>
+Node* ensure(std::atomic<Node*>& slot, Node*& spare) {
+  Node* node = slot.load(std::memory_order_acquire);
+  if (node) return node;
+  if (!spare && !(spare = metadata::create_zeroed<Node>())) return nullptr;
+  return slot.compare_exchange_strong(node, spare) ? std::exchange(spare, nullptr) : node;
+}
+
+}  // namespace
+
+Spares::~Spares() {
+  metadata::destroy(branch);
+  metadata::destroy(leaf);
+}
+
+bool Spares::fill() {
+  branch = metadata::create_zeroed<Branch>();
+  leaf = metadata::create_zeroed<Leaf>();
+  return branch && leaf;
+}
+
+bool prepare(const char* base, size_t size, Spares&& spares) {
+  constexpr size_t kLeafReach = kFanOut * kPageSize;
+  for (const char* at = base; at < base + size; at += padding(at + 1, kLeafReach) + 1) {
+    if (index_at(at, 2) >= kFanOut) return false;
+    Branch* branch = ensure(root[index_at(at, 2)], spares.branch);
+    if (!branch || !ensure(branch->leaves[index_at(at, 1)], spares.leaf)) return false;
+  }
+  return true;
+}
+
+void set(const char* base, size_t size, Span* span, uint16_t bin) {
+  for (const char* page = base; page < base + size; page += kPageSize) {
+    Leaf* leaf = leaf_of(page);
+    const size_t index = index_at(page, 0);
+    leaf->spans[index].store(span, std::memory_order_relaxed);
+    // Large blocks leave the bins alone, which keeps those pages of the leaf untouched.
+    if (leaf->bins[index].load(std::memory_order_relaxed) != bin)
+      leaf->bins[index].store(bin, std::memory_order_relaxed);
+  }
+}
+
+}  // namespace ompmem::pool::page_map

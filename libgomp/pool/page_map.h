@@ -1,0 +1,66 @@
+// A radix tree from any address to its span, shared by all heaps.
+//  - Every page of a small-block span is entered, but only the first page of a large block.
+//  - Nodes are never removed, so readers take no lock.
+//  - An entry changes only while no user holds a block on its page.
+#pragma once
+
+#include <atomic>
+
+#include "libgomp/pool/span.h"
+
+namespace ompmem::pool::page_map {
+
+inline constexpr unsigned kLevelBits = 12;
+inline constexpr size_t kFanOut = size_t{1} << kLevelBits;
+
+struct Leaf {
+  // The thread-cache bin that a free goes to without further ado, else 0.
+  std::atomic<uint16_t> bins[kFanOut];
+  std::atomic<Span*> spans[kFanOut];
+};
+
+struct Branch {
+  std::atomic<Leaf*> leaves[kFanOut];
+};
+
+[[gnu::visibility("hidden")]] extern constinit std::atomic<Branch*> root[kFanOut];
+
+// The address's index at a level: 0 is the leaf. At level 2, the root, it may be out of range.
+inline size_t index_at(const void* address, unsigned level) {
+  const size_t index = address_of(address) >> (kPageShift + level * kLevelBits);
+  return level == 2 ? index : index % kFanOut;
+}
+
+inline Leaf* leaf_of(const void* address) {
+  if (index_at(address, 2) >= kFanOut) [[unlikely]]
+    return nullptr;
+  const Branch* branch = root[index_at(address, 2)].load(std::memory_order_acquire);
+  if (!branch) [[unlikely]]
+    return nullptr;
+  return branch->leaves[index_at(address, 1)].load(std::memory_order_acquire);
+}
+
+inline Span* span_of(const void* address) {
+  const Leaf* leaf = leaf_of(address);
+  return leaf ? leaf->spans[index_at(address, 0)].load(std::memory_order_relaxed) : nullptr;
+}
+
+// Nodes set aside for a page whose address is not known yet, so that prepare() cannot fail.
+class Spares {
+ public:
+  Spares() = default;
+  Spares(const Spares&) = delete;
+  ~Spares();
+  bool fill();
+
+  Branch* branch = nullptr;
+  Leaf* leaf = nullptr;
+};
+
+// Makes the nodes that a range needs.
+bool prepare(const char* base, size_t size, Spares&& spares = {});
+
+// Sets the entries of a prepared range.
+void set(const char* base, size_t size, Span* span, uint16_t bin);
+
+}  // namespace ompmem::pool::page_map

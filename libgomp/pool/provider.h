@@ -1,0 +1,75 @@
+// Where a heap gets its memory. This is all that the pool knows of operating systems and devices.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace ompmem::pool {
+
+inline constexpr unsigned kPageShift = 12;
+inline constexpr size_t kPageSize = size_t{1} << kPageShift;
+
+// No address space holds more, so sums of such sizes cannot overflow.
+inline constexpr size_t kLargestRequest = size_t{1} << 47;
+
+// One allocation of a provider. Base and size are multiples of kPageSize.
+struct Region {
+  char* base = nullptr;
+  size_t size = 0;
+  bool zeroed = false;    // It held only zeroes when it was acquired.
+  bool flexible = false;  // It may be resized, and any run of whole granules released by itself.
+  uint8_t source = 0;     // The provider's own notes.
+  void* origin = nullptr;
+};
+
+enum class Outcome {
+  kDone,
+  kNoMemory,  // Worth another try with less, or after giving memory back.
+  kError,
+};
+
+// How a heap should size and keep its chunks.
+struct Policy {
+  size_t granule = kPageSize;   // Every chunk is a multiple of this power of two,
+  size_t multiple = kPageSize;  // and of this one unless memory is short.
+  // A chunk that blocks share adds a fraction to what the heap holds, within bounds.
+  size_t growth_divisor = 1;
+  size_t min_chunk = 0;
+  size_t max_small_chunk = 0;
+  size_t max_large_chunk = 0;
+  size_t own_chunk_from = 0;  // A first-time block of this size gets a chunk of exactly its size.
+  size_t keep = 0;            // Bytes of free chunks kept without evidence that they are needed.
+  size_t reserve = 0;         // Bytes of free chunks kept when the heap has no users.
+  size_t cache_budget = 0;    // Bytes that one thread may cache.
+};
+
+// The pool calls a provider from any thread and holds no lock meanwhile, except in disown().
+class Provider {
+ public:
+  // Asked before each growth, as limits may change.
+  virtual Policy policy() = 0;
+
+  // `zeroed` says that the user wants the whole region cleared.
+  virtual Outcome acquire(Region& region, size_t size, size_t alignment, bool zeroed) = 0;
+
+  // After false the region is still usable, and is offered again later.
+  virtual bool release(const Region& region) = 0;
+
+  // Changes the size of a flexible region and keeps its contents; growing may move the base.
+  // A failure changes nothing.
+  virtual Outcome resize(Region& /*region*/, size_t /*size*/, size_t /*alignment*/) {
+    return Outcome::kError;
+  }
+
+  virtual void zero(void* memory, size_t size) = 0;
+  virtual void copy(void* to, const void* from, size_t size) = 0;
+
+  // If false, a forked child reuses none of the parent's regions and passes each to disown().
+  virtual bool survives_fork() const { return true; }
+  virtual void disown(Region& /*region*/) {}
+
+ protected:
+  ~Provider() = default;
+};
+
+}  // namespace ompmem::pool

@@ -1,0 +1,74 @@
+// The pool's records of its memory. They live in the metadata arena, never in that memory.
+#pragma once
+
+#include "libgomp/pool/provider.h"
+#include "libgomp/pool/size_classes.h"
+#include "libgomp/support/list.h"
+#include "libgomp/support/process.h"
+
+namespace ompmem::pool {
+
+class Heap;
+class Lane;
+struct Span;
+
+// A word that the pool's user attaches to a block.
+using Label = uint64_t;
+
+// Small and large blocks get separate chunks, so that a few small survivors pin no large one.
+enum class Use : uint8_t { kSmall, kLarge };
+
+// One region of a provider. Its spans tile it exactly, and no two free ones touch.
+struct Chunk {
+  Region region;
+  Span* first = nullptr;
+  char* untouched = nullptr;  // From here to the end the memory is known to be zero.
+  Use use = Use::kSmall;
+  Milliseconds idle_since = 0;
+  Links<Chunk> links;
+  Links<Chunk> idle_links;
+
+  char* end() const { return region.base + region.size; }
+};
+
+// A run of pages: free, one large block, or small blocks of one class.
+struct Span {
+  static constexpr unsigned kMaxBlocks = 512;
+
+  // Guarded by the lock of the heap's extents.
+  char* base = nullptr;
+  size_t size = 0;
+  Chunk* chunk = nullptr;
+  Span* below = nullptr;  // The neighbours in the chunk.
+  Span* above = nullptr;
+  bool is_free = false;
+
+  // Constant while the span is in use.
+  bool inherited = false;  // From before a fork that it did not survive: never handed out again.
+  uint8_t size_class = 0;
+  uint16_t block_count = 0;
+  uint32_t reciprocal = 0;  // 2^32 / block size, rounded up.
+  Heap* heap = nullptr;
+  Lane* lane = nullptr;     // Null for a large block.
+  Label* labels = nullptr;  // One for each small block, or null if all have `label`.
+  Label label = 0;
+
+  // Guarded by the lock of the list that the span is on.
+  Links<Span> links;
+  uint32_t dirty_size = 0;  // Small blocks at this offset and beyond are known to be zero.
+  uint16_t free_count = 0;
+  uint64_t free_bits[kMaxBlocks / 64] = {};
+
+  char* end() const { return base + size; }
+  bool fills_chunk() const { return !below && !above; }
+
+  // The index of the small block that starts at `address`; block_count if none does.
+  unsigned index_of(const void* address) const {
+    const size_t offset = static_cast<const char*>(address) - base;
+    const auto index = static_cast<unsigned>(offset * reciprocal >> 32);
+    return index < block_count && size_t{index} * kClassSize[size_class] == offset ? index
+                                                                                   : block_count;
+  }
+};
+
+}  // namespace ompmem::pool

@@ -1,0 +1,99 @@
+// The owner's side of a cache: how deep its bins are, and what moves on a miss.
+#include "libgomp/pool/thread_cache.h"
+
+#include <algorithm>
+
+#include "libgomp/support/metadata.h"
+
+namespace ompmem::pool {
+namespace {
+
+constexpr size_t kFirstDepthBytes = 2 * kKiB;
+constexpr size_t kStreamingBytes = 32 * kKiB;
+constexpr size_t kMaxDepth = 1024;
+
+}  // namespace
+
+unsigned ThreadCache::plan_refill(Lane& lane, SizeClass size_class) {
+  if (lane.first_bin == 0) return 1;
+  prepare_for_miss(lane);
+  const Visit visit;
+  if (!visit) return 1;
+  visit->note_miss(lane, size_class, Miss::kEmpty);
+  visit->accounts_[lane.account].freed_run = 0;
+  return std::min(visit->bins_[lane.first_bin + size_class].capacity / 2 + 1, kMaxBatch);
+}
+
+std::span<void*> ThreadCache::refill(Lane& lane, SizeClass size_class, std::span<void*> blocks) {
+  const Visit visit;
+  if (!visit) return blocks;
+  Bin& bin = visit->bins_[lane.first_bin + size_class];
+  const size_t stored = std::min<size_t>(blocks.size(), bin.capacity - bin.count);
+  for (size_t i = stored; i-- > 0;) bin.slots[++bin.count] = blocks[i];
+  return blocks.last(blocks.size() - stored);
+}
+
+ThreadCache::Flush ThreadCache::flush(Lane& lane, SizeClass size_class, void* block,
+                                      void* (&batch)[kMaxBatch]) {
+  batch[0] = block;
+  if (lane.first_bin == 0) return {1, 0};
+  prepare_for_miss(lane);
+  const Visit visit;
+  if (!visit) return {1, 0};
+  Bin& bin = visit->bins_[lane.first_bin + size_class];
+  if (bin.count != 0 && bin.slots[bin.count] == block) stop_at_double_free(block);
+  visit->note_miss(lane, size_class, Miss::kFull);
+
+  unsigned count = 1;
+  if (bin.capacity != 0) {
+    count = bin.count == bin.capacity ? std::min((bin.capacity + 1) / 2, kMaxBatch) : 0;
+    std::copy_n(bin.slots + 1, count, batch);
+    std::copy(bin.slots + 1 + count, bin.slots + 1 + bin.count, bin.slots + 1);
+    bin.count -= count;
+    bin.slots[++bin.count] = block;
+  }
+  // Only long runs are reported, so that steady traffic writes nothing that threads share.
+  constexpr size_t kLongRun = 256 * kKiB;
+  size_t& run = visit->accounts_[lane.account].freed_run;
+  run += size_t{count} * kClassSize[size_class];
+  return {count, run >= kLongRun ? std::exchange(run, 0) : 0};
+}
+
+// A bin deepens when it runs empty after it overflowed, for then depth would have saved both
+// misses. Misses of one kind earn it only enough for an efficient batch.
+void ThreadCache::note_miss(Lane& lane, SizeClass size_class, Miss miss) {
+  const size_t index = lane.first_bin + size_class;
+  const size_t depth = bins_[index].capacity;
+  const Miss last = std::exchange(history_[index].last_miss, miss);
+  const bool oscillates = last == Miss::kFull && miss == Miss::kEmpty;
+  const bool streams =
+      last == miss && depth < 2 * kMaxBatch && depth * kClassSize[size_class] < kStreamingBytes;
+  if (depth == 0 || ((oscillates || streams) && depth < kMaxDepth)) deepen(lane, size_class);
+}
+
+void ThreadCache::deepen(Lane& lane, SizeClass size_class) {
+  Bin& bin = bins_[lane.first_bin + size_class];
+  BinHistory& history = history_[lane.first_bin + size_class];
+  Account& account = accounts_[lane.account];
+  const size_t block = kClassSize[size_class];
+  const size_t depth = bin.capacity != 0 ? std::min<size_t>(2 * bin.capacity, kMaxDepth)
+                                         : std::clamp<size_t>(kFirstDepthBytes / block, 2, 16);
+  // A step may take only a share of what is left, so that large classes leave room for small ones.
+  const size_t step = (depth - bin.capacity) * block;
+  const size_t granted = account.granted.load(std::memory_order_relaxed);
+  if (granted + step * (bin.capacity != 0 ? 8 : 2) > lane.extents().cache_budget()) {
+    ++account.refusals;
+    return;
+  }
+  if (depth + 1 > history.slot_count) {
+    void** slots = metadata::create_zeroed<void*>(depth + 1);
+    if (!slots) return;
+    if (bin.slots) std::copy_n(bin.slots, bin.count + 1, slots);
+    metadata::destroy(std::exchange(bin.slots, slots), history.slot_count);
+    history.slot_count = depth + 1;
+  }
+  bin.capacity = depth;
+  account.granted.store(granted + step, std::memory_order_relaxed);
+}
+
+}  // namespace ompmem::pool

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "libgomp/pool/free_spans.h"
+
+namespace ompmem::pool {
+
+// How a heap's chunks are divided into spans: splitting, coalescing, and which chunks are idle,
+// that is, wholly free. It has no lock and never calls a provider; Extents does both.
+class Tiling {
+ public:
+  using IdleChunks = List<Chunk, &Chunk::idle_links>;
+
+  // Sets aside the records that any one call below may need.
+  bool reserve_records();
+
+  // A new chunk, as one span in use that belongs to no heap yet. Null if there is no record.
+  static Span* new_chunk(const Region& region, Use use);
+  static void delete_chunk(Chunk* chunk);
+
+  // Counts a chunk as the heap's, or no longer. It must be one span in use.
+  void attach(Chunk* chunk);
+  void detach(Chunk* chunk);
+
+  // The best free span for an aligned block. It may come from an idle chunk of the other use,
+  // if that is no larger than `adoption_limit`.
+  Span* find_free(Use use, size_t size, size_t alignment, size_t patience,
+                  size_t adoption_limit) const;
+
+  // A free span, not a whole chunk, of which `size` bytes could be released by themselves.
+  Span* find_releasable(size_t size) const;
+
+  // Turns a free span into one in use.
+  void claim(Span* span, Use use);
+
+  // Turns a span in use into a free one.
+  void free(Span* span);
+
+  // Frees all of a span in use but `size` bytes at `offset`, and returns the span of those.
+  Span* narrow(Span* span, size_t offset, size_t size);
+
+  // Extends a span in use over the free one above it, if there is one.
+  void absorb_above(Span* span);
+
+  // Makes a span in use a chunk of its own.
+  bool isolate(Span* span);
+
+  // Marks every span as inherited, so that none is found again.
+  void disinherit();
+
+  const List<Chunk>& chunks() const { return chunks_; }
+  const IdleChunks& idle() const { return idle_; }            // The longest idle first.
+  const IdleChunks& discarded() const { return discarded_; }  // Idle, but inherited.
+  size_t idle_bytes() const { return idle_bytes_; }
+  size_t held(Use use) const { return held_[static_cast<size_t>(use)]; }
+  size_t held() const { return held(Use::kSmall) + held(Use::kLarge); }
+
+ private:
+  Span* split(Span* span, size_t size);
+  void merge_with_above(Span* span);
+  void divide_chunk_at(Span* span, Chunk* upper);
+  void list(Span* span);
+  void unlist(Span* span);
+
+  FreeSpans free_[2];
+  size_t held_[2] = {};
+  List<Chunk> chunks_;
+  IdleChunks idle_;
+  IdleChunks discarded_;
+  size_t idle_bytes_ = 0;
+  Span* spare_records_ = nullptr;  // Chained through `above`.
+};
+
+}  // namespace ompmem::pool

@@ -1,0 +1,99 @@
+#include "libgomp/support/message.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <iterator>
+
+#include "libgomp/support/process.h"
+#include "libgomp/support/settings.h"
+
+namespace ompmem {
+namespace {
+
+// One write per line, so that threads and ranks do not interleave.
+void print_line(const char* prefix, const char* format, va_list arguments) {
+  const KeepErrno keep;
+  char line[1024];
+  const int start = snprintf(line, sizeof line, "ompmem: %s", prefix);
+  vsnprintf(line + start, sizeof line - start, format, arguments);
+  char* end = line + strlen(line);
+  // A quoted setting must not start a new line or steer the terminal.
+  std::replace_if(
+      line, end, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  *end++ = '\n';
+  // Not write(), which is a cancellation point.
+  while (syscall(SYS_write, STDERR_FILENO, line, end - line) < 0 && errno == EINTR) continue;
+}
+
+void print_text(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_line("", format, arguments);
+  va_end(arguments);
+}
+
+}  // namespace
+
+#define PRINT_ARGUMENTS(prefix)          \
+  va_list arguments;                     \
+  va_start(arguments, format);           \
+  print_line(prefix, format, arguments); \
+  va_end(arguments)
+
+void report_error(const char* format, ...) {
+  // A mistake inside a loop must not fill the job's disk.
+  constexpr unsigned long kMostErrors = 100;
+  static constinit std::atomic<unsigned long> reported{0};
+  const unsigned long earlier = reported++;
+  if (earlier == kMostErrors) print_text("%lu errors so far; no more are shown", kMostErrors);
+  if (earlier >= kMostErrors) return;
+  PRINT_ARGUMENTS("");
+}
+
+void report_notice(const char* format, ...) {
+  if (settings().quiet) return;
+  PRINT_ARGUMENTS("");
+}
+
+void trace(const char* format, ...) {
+  if (!settings().debug) return;
+  PRINT_ARGUMENTS("debug: ");
+}
+
+void exit_with(const char* format, ...) {
+  PRINT_ARGUMENTS("");
+  // A whole team may fail at once, and exit() may run only once.
+  static constinit std::atomic<long> exiting_thread{0};
+  const long self = syscall(SYS_gettid);
+  long first = 0;
+  if (exiting_thread.compare_exchange_strong(first, self)) exit(EXIT_FAILURE);
+  constexpr unsigned kSecondsForExitHandlers = 5;
+  if (first != self) sleep(kSecondsForExitHandlers);
+  _exit(EXIT_FAILURE);
+}
+
+void abort_with(const char* format, ...) {
+  PRINT_ARGUMENTS("");
+  abort();
+}
+
+SizeText::SizeText(size_t bytes) {
+  static constexpr const char* kUnits[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  size_t unit = 0;
+  while (unit + 1 < std::size(kUnits) && bytes >> (10 * (unit + 1)) != 0) ++unit;
+  const size_t whole = bytes >> (10 * unit);
+  const size_t tenths = unit == 0 ? 0 : (bytes >> (10 * (unit - 1))) % 1024 * 10 / 1024;
+  if (tenths == 0)
+    snprintf(text_, sizeof text_, "%zu %s", whole, kUnits[unit]);
+  else
+    snprintf(text_, sizeof text_, "%zu.%zu %s", whole, tenths, kUnits[unit]);
+}
+
+}  // namespace ompmem

@@ -1,0 +1,35 @@
+// Everything the runtime prints: single lines on standard error that start with "ompmem: ".
+#pragma once
+
+#include <cstddef>
+
+#define OMPMEM_PRINTF [[gnu::cold, gnu::format(printf, 1, 2)]]
+
+namespace ompmem {
+
+// A mistake in the program, its settings or the driver. Printed even under OMPMEM_QUIET.
+OMPMEM_PRINTF void report_error(const char* format, ...);
+
+// Something the user may already know about; OMPMEM_QUIET silences it.
+OMPMEM_PRINTF void report_notice(const char* format, ...);
+
+// Printed only under OMPMEM_DEBUG or GOMP_DEBUG.
+OMPMEM_PRINTF void trace(const char* format, ...);
+
+// Ends the program with a failure status, as libgomp does when OpenMP demands termination.
+[[noreturn]] OMPMEM_PRINTF void exit_with(const char* format, ...);
+
+// Aborts, leaving a core dump: to go on would corrupt memory.
+[[noreturn]] OMPMEM_PRINTF void abort_with(const char* format, ...);
+
+// A size for people: "100 bytes", "64 KiB", "1.5 MiB".
+class SizeText {
+ public:
+  explicit SizeText(size_t bytes);
+  const char* c_str() const { return text_; }
+
+ private:
+  char text_[32];
+};
+
+}  // namespace ompmem

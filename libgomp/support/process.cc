@@ -1,0 +1,31 @@
+#include "libgomp/support/process.h"
+
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <ctime>
+
+namespace ompmem {
+
+bool barrier_on_all_threads() {
+  const KeepErrno keep;
+  const auto membarrier = [](int command) { return syscall(SYS_membarrier, command, 0, 0) == 0; };
+  // Registering takes milliseconds, so it waits until the kernel asks for it.
+  return membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) ||
+         (membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
+          membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
+}
+
+void yield_thread() { sched_yield(); }
+
+Milliseconds coarse_now() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
+
+size_t system_page_size() { return static_cast<size_t>(getpagesize()); }
+
+}  // namespace ompmem

@@ -1,0 +1,47 @@
+#include "libgomp/support/settings.h"
+
+#include <cstdlib>
+
+#include "libgomp/support/message.h"
+#include "libgomp/support/mutex.h"
+#include "libgomp/support/text.h"
+
+namespace ompmem {
+namespace {
+
+std::optional<bool> parse_switch(std::string_view text) {
+  for (const char* word : {"true", "yes", "on"})
+    if (same_word(text, word)) return true;
+  for (const char* word : {"", "false", "no", "off"})
+    if (same_word(text, word)) return false;
+  if (const auto number = parse_integer<unsigned>(text)) return *number != 0;
+  return std::nullopt;
+}
+
+bool read_switch(const char* name) {
+  const std::string_view text = environment(name);
+  const std::optional<bool> value = parse_switch(text);
+  if (!value) report_error("%s=\"%.*s\" is ignored; set it to 1 or 0", name, OMPMEM_TEXT(text));
+  return value.value_or(false);
+}
+
+}  // namespace
+
+const Settings& settings() {
+  static constinit Settings values;
+  static constinit Once once;
+  once.run([] {
+    values.quiet = read_switch("OMPMEM_QUIET");
+    // libgomp complains about its own variable.
+    values.debug =
+        read_switch("OMPMEM_DEBUG") || parse_switch(environment("GOMP_DEBUG")).value_or(false);
+  });
+  return values;
+}
+
+std::string_view environment(const char* name) {
+  const char* value = secure_getenv(name);
+  return trimmed(value ? value : "");
+}
+
+}  // namespace ompmem

@@ -1,0 +1,19 @@
+// The environment, read with secure_getenv.
+#pragma once
+
+#include <string_view>
+
+namespace ompmem {
+
+struct Settings {
+  bool quiet = false;  // OMPMEM_QUIET
+  bool debug = false;  // OMPMEM_DEBUG or GOMP_DEBUG
+};
+
+// Read at first use.
+const Settings& settings();
+
+// A variable's trimmed value; empty when it is unset.
+std::string_view environment(const char* name);
+
+}  // namespace ompmem

@@ -1,0 +1,48 @@
+// Shared objects that stay loaded for the life of the process.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <string_view>
+
+namespace ompmem {
+
+class SharedObject {
+ public:
+  SharedObject() = default;
+
+  // After a failure, dlerror() says why.
+  static SharedObject load(const char* path) {
+    return SharedObject(dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE));
+  }
+
+  static SharedObject already_loaded(const char* path) {
+    return SharedObject(dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD));
+  }
+
+  explicit operator bool() const { return handle_ != nullptr; }
+
+  template <class Function>
+  bool find(const char* name, Function*& function) const {
+    function = reinterpret_cast<Function*>(dlsym(handle_, name));
+    if (!function) dlerror();  // The program must not find our error there.
+    return function != nullptr;
+  }
+
+ private:
+  explicit SharedObject(void* handle) : handle_(handle) {}
+  void* handle_ = nullptr;
+};
+
+constexpr std::string_view file_name(std::string_view path) {
+  path.remove_prefix(path.rfind('/') + 1);
+  return path;
+}
+
+// This library's path as the loader was given it, which may be relative.
+const char* own_path();
+
+// The absolute directory of this library's file, links resolved. `directory` has PATH_MAX bytes.
+bool own_directory(char* directory);
+
+}  // namespace ompmem

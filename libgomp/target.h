@@ -1,0 +1,29 @@
+// Chooses the one device for which this process page-locks memory, and calls its plugin.
+#pragma once
+
+#include <cstddef>
+
+#include "libgomp/plugins.h"
+
+namespace ompmem {
+
+struct PageLocker {
+  const Plugin* plugin = nullptr;  // Null if no device is capable.
+  int device = 0;                  // In the plugin's own numbering.
+  bool unavailable = false;        // OMPMEM_PLUGIN cannot be met, and mlock must not stand in.
+
+  bool uses_mlock() const { return !plugin && !unavailable; }
+  const char* name() const { return plugin ? plugin->name : unavailable ? "unavailable" : "mlock"; }
+};
+
+// The first call makes the choice, which holds for the life of the process.
+PageLocker page_locker();
+
+// Returns whether a capable device exists. If so, *memory is the driver's, or null because memory
+// is short or, with *driver_error set, because of an error that has been reported.
+bool gomp_page_locked_host_alloc(void** memory, size_t size, bool* driver_error);
+
+// False if the driver refused, and the memory is still ours.
+bool gomp_page_locked_host_free(void* memory);
+
+}  // namespace ompmem

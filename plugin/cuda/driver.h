@@ -1,0 +1,61 @@
+// The part of the CUDA Driver API that the plugin uses, so that it builds without the toolkit.
+// A test compares all of it with the toolkit's cuda.h and libcuda.so.
+#pragma once
+
+#include <cstddef>
+
+namespace ompmem::cuda {
+
+using Result = int;
+using Device = int;
+using Context = struct ContextRecord*;
+
+// Our name, cuda.h's name, value.
+#define OMPMEM_CUDA_CONSTANTS(CONSTANT)                                    \
+  CONSTANT(kSuccess, CUDA_SUCCESS, 0)                                      \
+  CONSTANT(kOutOfMemory, CUDA_ERROR_OUT_OF_MEMORY, 2)                      \
+  CONSTANT(kDeinitialized, CUDA_ERROR_DEINITIALIZED, 4)                    \
+  CONSTANT(kStubLibrary, CUDA_ERROR_STUB_LIBRARY, 34)                      \
+  CONSTANT(kCanMapHostMemory, CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY, 19) \
+  CONSTANT(kComputeMode, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, 20)             \
+  CONSTANT(kUnifiedAddressing, CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41) \
+  CONSTANT(kComputeProhibited, CU_COMPUTEMODE_PROHIBITED, 2)               \
+  CONSTANT(kHostAllocPortable, CU_MEMHOSTALLOC_PORTABLE, 1)                \
+  CONSTANT(kHostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP, 2)
+
+// The function's name, the symbol that cuda.h maps it to, its parameters. All return a Result.
+#define OMPMEM_CUDA_FUNCTIONS(FUNCTION)                                            \
+  FUNCTION(cuInit, cuInit, (unsigned))                                             \
+  FUNCTION(cuGetErrorName, cuGetErrorName, (Result, const char**))                 \
+  FUNCTION(cuGetErrorString, cuGetErrorString, (Result, const char**))             \
+  FUNCTION(cuDeviceGetCount, cuDeviceGetCount, (int*))                             \
+  FUNCTION(cuDeviceGet, cuDeviceGet, (Device*, int))                               \
+  FUNCTION(cuDeviceGetAttribute, cuDeviceGetAttribute, (int*, int, Device))        \
+  FUNCTION(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, (Context*, Device)) \
+  FUNCTION(cuCtxPushCurrent, cuCtxPushCurrent_v2, (Context))                       \
+  FUNCTION(cuCtxPopCurrent, cuCtxPopCurrent_v2, (Context*))                        \
+  FUNCTION(cuMemHostAlloc, cuMemHostAlloc, (void**, size_t, unsigned))             \
+  FUNCTION(cuMemFreeHost, cuMemFreeHost, (void*))
+
+#define OMPMEM_DEFINE_CONSTANT(name, cuda_name, value) inline constexpr int name = value;
+OMPMEM_CUDA_CONSTANTS(OMPMEM_DEFINE_CONSTANT)
+#undef OMPMEM_DEFINE_CONSTANT
+
+struct Driver {
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define OMPMEM_DECLARE_FUNCTION(name, symbol, parameters) Result(*name) parameters;
+  OMPMEM_CUDA_FUNCTIONS(OMPMEM_DECLARE_FUNCTION)
+#undef OMPMEM_DECLARE_FUNCTION
+};
+
+// libcuda.so.1, opened when the plugin is loaded. Null, with the last error set, if it is missing.
+const Driver* driver();
+
+// True for kSuccess; anything else becomes the last error.
+bool succeeded(const char* function, Result result);
+
+}  // namespace ompmem::cuda
+
+// Calls a driver function and says whether it succeeded.
+#define OMPMEM_CUDA_TRY(function, ...) \
+  ::ompmem::cuda::succeeded(#function, ::ompmem::cuda::driver()->function(__VA_ARGS__))
