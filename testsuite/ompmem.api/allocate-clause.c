@@ -29,6 +29,7 @@ static void copies_are_aligned(size_t alignment) {
   _Alignas(512) char by_type[SIZE];
 #pragma omp parallel private(by_trait, by_type) allocate(aligned : by_trait, by_type)
   CHECK(is_aligned(by_trait, alignment) && is_aligned(by_type, 512));
+  omp_destroy_allocator(aligned);
 }
 
 static void copies_are_charged_while_they_live(void) {

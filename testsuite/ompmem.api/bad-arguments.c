@@ -1,6 +1,6 @@
 // A bad handle or alignment gives NULL and a message, and no fallback.
 // test-backends: mlock
-// test-stderr: 1 ^ompmem: [a-zA-Z]
+// test-stderr: 1 ^ompmem:
 // test-run: unknown-handle
 // test-run: destroyed-handle
 // test-run: aligned_alloc

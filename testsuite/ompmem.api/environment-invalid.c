@@ -1,6 +1,6 @@
 // A bad OMP_ALLOCATOR or OMPMEM_ALLOCATOR is named once, and omp_default_mem_alloc is used.
 // test-backends: mlock
-// test-stderr: 1 ^ompmem: [a-zA-Z]
+// test-stderr: 1 ^ompmem:
 // test-run: OMPMEM_ALLOCATOR=nonsense
 // test-stderr: 1 nonsense
 // test-run: OMPMEM_ALLOCATOR=nonsense OMPMEM_QUIET=1

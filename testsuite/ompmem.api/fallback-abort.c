@@ -15,6 +15,7 @@ static void privatise_too_much(void) {
   char scratch[101];
 #pragma omp parallel num_threads(1) private(scratch) allocate(allocator : scratch)
   filled(scratch, sizeof scratch, 1);
+  omp_destroy_allocator(allocator);
 }
 
 int main(int argc, char** argv) {

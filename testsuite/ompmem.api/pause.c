@@ -33,7 +33,7 @@ static void a_refused_pause_keeps_it(void) {
   leave_free_memory_in_every_thread();
   const size_t before = pinned_bytes();
 #pragma omp parallel num_threads(2)
-#pragma omp master
+#pragma omp single
   CHECK(pause_as(omp_pause_soft) != 0);
   CHECK(omp_pause_resource(omp_pause_soft, 1000) != 0);
   CHECK_EQ(pinned_bytes(), before);

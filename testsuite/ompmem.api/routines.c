@@ -39,8 +39,8 @@ int main(void) {
     check_routine(routine, ordinary, false);
     check_routine(routine, omp_null_allocator, false);
   }
-  for (int predefined = omp_default_mem_alloc; predefined <= omp_thread_mem_alloc; predefined++) {
-    check_routine(ALLOC, (omp_allocator_handle_t)predefined, false);
+  for (omp_allocator_handle_t handle = 1; handle <= omp_thread_mem_alloc; handle++) {
+    check_routine(ALLOC, handle, false);
   }
   return 0;
 }

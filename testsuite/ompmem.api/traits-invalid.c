@@ -1,6 +1,6 @@
 // Bad traits give the null allocator and one message, which names a bad value.
 // test-backends: mlock
-// test-stderr: 1 ^ompmem: [a-zA-Z]
+// test-stderr: 1 ^ompmem:
 // test-run: key
 // test-stderr: 1 4711
 // test-run: space

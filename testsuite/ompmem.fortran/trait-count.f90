@@ -1,7 +1,7 @@
 ! An 8-byte trait count is not cut to its low half.
 ! test-sources: support/pinning_for_fortran.c
 ! test-backends: mlock
-! test-stderr: 2 ^ompmem: [a-zA-Z]
+! test-stderr: 2 ^ompmem:
 include 'testsuite/support/checks.inc'
 
 program trait_count

@@ -23,24 +23,25 @@ static void let_threads_cache_blocks(void) {
   }
 }
 
-static void fill_and_empty(size_t size) {
+static bool fills_usable_share(size_t size) {
   static void* blocks[7 * MIB / 16];
-  const size_t count = (usable + size - 1) / size;
-  for (size_t i = 0; i < count; i++) {
-    blocks[i] = omp_alloc(size, ompx_pinned_mem_alloc);
-    if (blocks[i] == NULL) FAIL("blocks of %zu bytes ran out at %zu KiB", size, i * size / KIB);
-  }
+  size_t count = 0;
+  while (count * size < usable && (blocks[count] = omp_alloc(size, ompx_pinned_mem_alloc))) count++;
+  CHECK(count > 0 && is_locked(blocks[0], size) && is_locked(blocks[count - 1], size));
   CHECK_LE(count * size, locked_bytes());
-  CHECK(is_locked(blocks[0], size) && is_locked(blocks[count - 1], size));
   for (size_t i = 0; i < count; i++) omp_free(blocks[i], ompx_pinned_mem_alloc);
+  if (count * size >= usable) return true;
+  printf("blocks of %zu bytes ran out at %zu KiB\n", size, count * size / KIB);
+  return false;
 }
 
 int main(int argc, char** argv) {
   const bool idle_threads = equals(argument(argc, argv, 1), "beside-idle-threads");
   limit_locked_memory(limit);
+  bool all_fit = true;
   for (size_t i = 0; i < COUNT(block_sizes); i++) {
     if (idle_threads) let_threads_cache_blocks();
-    fill_and_empty(block_sizes[i]);
+    all_fit &= fills_usable_share(block_sizes[i]);
   }
-  return 0;
+  return all_fit ? 0 : EXIT_CHECK_FAILED;
 }

@@ -22,9 +22,8 @@ static void* their_block(omp_allocator_handle_t allocator) {
 static void we_free_and_resize_their_blocks(omp_allocator_handle_t theirs) {
   omp_free(their_block(theirs), theirs);
   omp_free(their_block(theirs), omp_null_allocator);
-  void* block =
-      omp_realloc(their_block(theirs), SIZE + 100, omp_null_allocator, omp_null_allocator);
-  CHECK(is_aligned(block, ALIGNMENT) && holds(block, SIZE, 1));
+  void* block = omp_realloc(their_block(theirs), 100, omp_null_allocator, theirs);
+  CHECK(is_aligned(block, ALIGNMENT) && holds(block, 100, 1));
   omp_free(block, omp_null_allocator);
 }
 
