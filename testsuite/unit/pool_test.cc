@@ -1,0 +1,187 @@
+// The pool's promises, one at a time.
+#include <sys/wait.h>
+
+#include <future>
+#include <latch>
+#include <random>
+#include <thread>
+
+#include "testsuite/unit/untouchable_provider.h"
+
+namespace ompmem::test {
+namespace {
+
+TEST(SizeClasses, AreTheSmallestThatFitAndKeepTheAlignment) {
+  for (size_t alignment = 16; alignment <= pool::kPageSize; alignment *= 2) {
+    for (size_t size = 1; size <= pool::kLargestSmall; ++size) {
+      const size_t rounded = align_up(size, alignment);
+      const size_t block = pool::block_size(size, alignment);
+      ASSERT_EQ(block, *std::ranges::lower_bound(pool::kClassSize, rounded));
+      ASSERT_EQ(block % alignment, 0u);
+      ASSERT_LE(block, rounded + rounded / 8);
+    }
+  }
+}
+
+TEST(Extents, CoalesceInAnyOrderOfFreeing) {
+  TestHeap pool({.policy = {.min_chunk = 4 * kMiB,
+                            .max_large_chunk = 4 * kMiB,
+                            .own_chunk_from = SIZE_MAX,
+                            .keep = 4 * kMiB}});
+  std::mt19937 random(1);
+  for (int round = 0; round < 20; ++round) {
+    auto blocks = pool.allocate_many(32, 128 * kKiB);
+    std::ranges::shuffle(blocks, random);
+    TestHeap::free_all(blocks);
+    TestHeap::free(pool.allocate(4 * kMiB));
+  }
+  EXPECT_EQ(pool.provider.acquired, 1u);
+}
+
+TEST(Extents, AFirstTimeBlockGetsAnExactChunkAndResizesWithIt) {
+  TestHeap pool;
+  pool::Block block = pool::Block::at(pool.allocate(5 * kMiB + 1));
+  EXPECT_EQ(pool.provider.held, 5 * kMiB + pool::kPageSize);
+  ASSERT_TRUE(block.resize(9 * kMiB, 16));
+  EXPECT_EQ(pool.provider.held, 9 * kMiB);
+  ASSERT_TRUE(block.resize(2 * kMiB, 16));
+  EXPECT_EQ(pool.provider.held, 2 * kMiB);
+  EXPECT_EQ(pool.provider.acquired, 1u);
+}
+
+TEST(Extents, KeepWhatTheyHadToFetchAgainUntilTrimmed) {
+  TestHeap pool;
+  TestHeap::free(pool.allocate(64 * kMiB));
+  EXPECT_EQ(pool.provider.held, 0u);
+  for (int round = 0; round < 10; ++round) TestHeap::free(pool.allocate(64 * kMiB));
+  EXPECT_EQ(pool.provider.acquired, 2u);
+  pool.heap.trim();
+  TestHeap::free(pool.allocate(64 * kMiB));
+  EXPECT_EQ(pool.provider.held, 0u);
+}
+
+TEST(Extents, ASmallSurvivorDoesNotCrowdOutALargeRequest) {
+  TestHeap pool({.capacity = 8 * kMiB});
+  for (int round = 0; round < 2; ++round) TestHeap::free(pool.allocate(6 * kMiB));
+  ASSERT_NE(pool.allocate(100 * kKiB), nullptr);
+  ASSERT_EQ(pool.provider.acquired, 2u);
+  EXPECT_NE(pool.allocate(7 * kMiB), nullptr);
+}
+
+TEST(Extents, ARefusedReleaseKeepsTheChunkUsableAndIsRetried) {
+  TestHeap pool;
+  pool.provider.before_release = [] { return false; };
+  void* block = pool.allocate(8 * kMiB);
+  TestHeap::free(block);
+  EXPECT_EQ(pool.allocate(8 * kMiB), block);
+  TestHeap::free(block);
+  pool.provider.before_release = [] { return true; };
+  pool.heap.trim();
+  EXPECT_EQ(pool.provider.held, 0u);
+}
+
+TEST(Retention, WaitsTwiceAsLongOnceForgettingProvedWrong) {
+  pool::Retention retention;
+  retention.gave_back(100);
+  retention.fetched(250);
+  EXPECT_EQ(retention.learned(), 100u);
+  ASSERT_TRUE(retention.has_expired(15'000));
+  retention.forgot(100);
+  EXPECT_EQ(retention.learned(), 0u);
+  retention.fetched(100);
+  EXPECT_EQ(retention.learned(), 100u);
+  EXPECT_FALSE(retention.has_expired(15'000));
+  EXPECT_TRUE(retention.has_expired(25'000));
+}
+
+TEST(Clearing, HappensOnlyOnRequestAndOnlyWhereMemoryMayBeDirty) {
+  TestHeap pool;
+  for (const size_t size : {8 * kKiB, 512 * kKiB}) {
+    pool.provider.cleared_bytes = 0;
+    void* fresh = pool.allocate(size, 16, true);
+    TestHeap::free(fresh);
+    ASSERT_EQ(pool.allocate(size), fresh);
+    TestHeap::free(fresh);
+    EXPECT_EQ(pool.provider.cleared_bytes, 0u);
+    ASSERT_EQ(pool.allocate(size, 16, true), fresh);
+    EXPECT_EQ(pool.provider.cleared_bytes, size);
+  }
+}
+
+TEST(Caches, DoNotKeepChunksAliveAfterALongRunOfFrees) {
+  TestHeap pool;
+  auto blocks = pool.allocate_many(200'000, 320);
+  std::ranges::shuffle(blocks, std::mt19937(1));
+  TestHeap::free_all(blocks);
+  EXPECT_LE(pool.provider.held, pool.provider.policy().keep);
+}
+
+TEST(Caches, OfIdleThreadsAreDrainedBeforeARequestFails) {
+  TestHeap pool({.capacity = 2 * kMiB});
+  std::latch cached(1), done(1);
+  std::thread idle([&] {
+    for (size_t size = 16; size <= 32 * kKiB; size *= 2) TestHeap::free(pool.allocate(size));
+    cached.count_down();
+    done.wait();
+  });
+  cached.wait();
+  EXPECT_NE(pool.allocate(2 * kMiB), nullptr);
+  done.count_down();
+  idle.join();
+}
+
+TEST(Caches, ServeOnWhileAnotherThreadIsStuckInTheProvider) {
+  TestHeap pool;
+  TestHeap::free_all({pool.allocate(64), pool.allocate(200 * kKiB)});
+  std::latch stuck(1), resume(1);
+  pool.provider.before_acquire = [&] {
+    stuck.count_down();
+    resume.wait();
+    return true;
+  };
+  auto slow = std::async([&] { return pool.allocate(32 * kMiB); });
+  stuck.wait();
+  TestHeap::free_all(pool.allocate_many(100, 64));
+  TestHeap::free_all(pool.allocate_many(1, 200 * kKiB));
+  resume.count_down();
+  EXPECT_NE(slow.get(), nullptr);
+}
+
+TEST(Heap, ShedsDownToTheReserve) {
+  TestHeap pool;
+  for (int round = 0; round < 3; ++round) TestHeap::free_all(pool.allocate_many(4096, 1000));
+  ASSERT_GT(pool.provider.held, 3 * kMiB);
+  pool.heap.shed();
+  EXPECT_LE(pool.provider.held, pool.provider.policy().reserve);
+}
+
+TEST(Fork, AChildReusesNothingThatDidNotSurvive) {
+  TestHeap pool({.survives_fork = false});
+  const std::vector<void*> inherited{pool.allocate(64), pool.allocate(200 * kKiB)};
+  TestHeap::free_all({pool.allocate(64), pool.allocate(300 * kKiB)});
+  void* const newest = pool.allocate(2 * kMiB);  // This provider's addresses only rise.
+  pool::Heap::on_fork(ForkPhase::kBefore);
+  const pid_t child = fork();
+  pool::Heap::on_fork(child == 0 ? ForkPhase::kInChild : ForkPhase::kInParent);
+  if (child == 0) {
+    TestHeap::free_all(inherited);
+    _exit(pool.allocate(64) > newest && pool.allocate(200 * kKiB) > newest ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_LT(pool.allocate(64), newest);
+}
+
+TEST(MisuseDeathTest, StopsTheProgram) {
+  TestHeap pool;
+  auto* large = static_cast<char*>(pool.allocate(200 * kKiB));
+  void* small = pool.allocate(64);
+  EXPECT_DEATH(TestHeap::free(large + 16), "not the start of a live block");
+  EXPECT_DEATH(TestHeap::free(large + 64 * kKiB), "not the start of a live block");
+  EXPECT_DEATH(TestHeap::free_all({large, large}), "double free");
+  EXPECT_DEATH(TestHeap::free_all({small, small}), "double free");
+}
+
+}  // namespace
+}  // namespace ompmem::test
