@@ -18,7 +18,7 @@ check_PROGRAMS =
 EXTRA_PROGRAMS =
 TESTS =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = README.md dev docs .clang-format .clang-tidy
+EXTRA_DIST = README.md dev docs config/lint .clang-format .clang-tidy
 
 include_HEADERS = include/ompmem.h
 pkginclude_HEADERS = include/ompmem/plugin.h
@@ -48,3 +48,8 @@ CLEANFILES += stage.stamp stage.log
 
 clean-local: clean-testsuite
 	rm -rf stage
+
+# All that can be compiled, for a check of its warnings.
+everything: all $(check_LTLIBRARIES) $(check_PROGRAMS) $(EXTRA_PROGRAMS) $(EXAMPLES)
+
+.PHONY: everything

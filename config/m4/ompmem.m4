@@ -47,3 +47,19 @@ AC_DEFUN([OMPMEM_OPTIONAL_LIBRARY], [
   AC_MSG_CHECKING([for $2])
   OMPMEM_TRY_CXXFLAGS([-std=c++20 $$1_CFLAGS], [[#include <$2>]], [], [])
   AM_CONDITIONAL([HAVE_$1], [test $ompmem_compiles = yes])])
+
+# OFFLOAD is the first set of flags with which a target region links. GCC 12 compiles for sm_35
+# by default, which the ptxas of CUDA 12 and later rejects.
+AC_DEFUN([OMPMEM_OFFLOAD_FLAGS], [
+  AC_MSG_CHECKING([for the flags that link a target region])
+  AC_LANG_PUSH([C])
+  ompmem_saved_flags=$CFLAGS
+  for OFFLOAD in "" -foffload-options=nvptx-none=-misa=sm_75 "$HOST_ONLY"; do
+    CFLAGS="$ompmem_saved_flags -fopenmp $OFFLOAD"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([], [[int x = 0;
+_Pragma("omp target map(x)") x++;]])], [break])
+  done
+  CFLAGS=$ompmem_saved_flags
+  AC_LANG_POP([C])
+  AC_MSG_RESULT([${OFFLOAD:-none needed}])
+  AC_SUBST([OFFLOAD])])

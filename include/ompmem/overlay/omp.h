@@ -14,9 +14,12 @@
 
 /* An undefined symbol that nothing uses. It keeps --as-needed from dropping libompmem when
    libgomp comes first, so that the library can report that order at run time. Without a
-   relocation it is no error in a program that is linked without ompmem and preloads it. */
+   relocation it is no error in a program that is linked without ompmem and preloads it. It is
+   inside a function because GCC hands file-scope assembly to the offload compilers too. */
 #if !defined(__CUDA_ARCH__) && !defined(__nvptx__) && !defined(__AMDGCN__)
-__asm__(".globl ompmem_version");
+__attribute__((__used__)) static void __ompmem_keep_linked(void) {
+  __asm__(".globl ompmem_version");
+}
 #endif
 
 #endif

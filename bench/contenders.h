@@ -1,0 +1,41 @@
+// The allocators that are measured. Each is called through a function pointer, with no wrapper in
+// between, so that none has a shorter way in than another.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+
+namespace bench {
+
+struct MallocLike {
+  void* (*malloc)(size_t);
+  void (*free)(void*);
+  void* allocate(size_t size) const { return malloc(size); }
+  void release(void* block, size_t) const { free(block); }
+};
+
+struct OpenmpLike {
+  void* (*alloc)(size_t, uintptr_t);
+  void (*free)(void*, uintptr_t);
+  uintptr_t allocator;
+  void* allocate(size_t size) const { return alloc(size, allocator); }
+  void release(void* block, size_t) const { free(block, allocator); }
+};
+
+struct MlockPerBlock {
+  static void* allocate(size_t size);
+  static void release(void* block, size_t size);
+};
+
+struct Contender {
+  std::variant<MallocLike, OpenmpLike, MlockPerBlock> calls;
+  bool locks;  // Its memory must be found locked, or the measurement is void.
+};
+
+// Empty if the contender is not installed.
+std::optional<Contender> open_contender(const std::string& name);
+
+}  // namespace bench

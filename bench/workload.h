@@ -1,0 +1,78 @@
+// What the workloads share. Each reports one figure, in the counter "value".
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+#include <cmath>
+#include <cstdlib>
+#include <random>
+
+#include "bench/contenders.h"
+#include "bench/process_memory.h"
+
+namespace bench {
+
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+
+// The one contender of this process.
+const Contender& contender();
+
+// Registers `workload(state, calls)`, which is instantiated for each way of calling an allocator.
+template <class Workload>
+benchmark::internal::Benchmark* add(const std::string& name, Workload workload) {
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it.
+  return benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
+    std::visit([&](const auto calls) { workload(state, calls); }, contender().calls);
+  });
+}
+
+[[noreturn]] inline void give_up(const char* why) {
+  fprintf(stderr, "%s; the benchmarks need 'ulimit -l unlimited' or CAP_IPC_LOCK\n", why);
+  std::_Exit(EXIT_FAILURE);
+}
+
+template <class Calls>
+void* allocate_and_write(const Calls& calls, size_t size) {
+  void* block = calls.allocate(size);
+  if (!block) [[unlikely]]
+    give_up("an allocation failed");
+  *static_cast<volatile char*>(block) = 1;
+  return block;
+}
+
+inline void require_locked(const void* block) {
+  if (contender().locks && !is_locked(block)) give_up("a pinned block is not locked");
+}
+
+inline void report(benchmark::State& state, double value) {
+  state.counters["value"] = {value, benchmark::Counter::kAvgThreads};
+}
+
+class Stopwatch {
+ public:
+  double nanoseconds() const {
+    return std::chrono::duration<double, std::nano>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+struct Sizes {
+  size_t least;
+  size_t most;
+  bool logarithmic = false;
+
+  size_t operator()(std::mt19937_64& random) const {
+    if (!logarithmic) return std::uniform_int_distribution(least, most)(random);
+    std::uniform_real_distribution exponent(std::log2(least), std::log2(most));
+    return static_cast<size_t>(std::exp2(exponent(random)));
+  }
+};
+
+void add_speed_workloads();
+
+}  // namespace bench
