@@ -21,6 +21,7 @@ OMPMEM_WARNINGS
 OMPMEM_HOST_ONLY_FLAG
 OMPMEM_OFFLOAD_FLAGS
 OMPMEM_CUDA_TOOLKIT
+OMPMEM_OPTIONAL_LIBRARY([HSA], [hsa/hsa_ext_amd.h], [])
 
 # Only the tests and the benchmarks need the rest.
 AC_CHECK_PROGS([FC], [gfortran])

@@ -25,7 +25,6 @@ std::optional<AllocatorChoice> parse_allocator(std::string_view text, Problem& p
   while (!rest.empty() && count < kMostTraits) {
     const Split item = split(rest, ',');
     rest = item.after;
-    if (item.before.empty()) continue;
     const Split pair = split(item.before, '=');
     const std::optional<Trait> trait = parse_trait(pair.before, pair.after, problem);
     if (!trait) return std::nullopt;

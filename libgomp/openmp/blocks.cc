@@ -7,6 +7,7 @@
 #include "libgomp/linux/pin_warning.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/default_allocator.h"
+#include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 
 namespace ompmem::openmp {
@@ -166,6 +167,7 @@ void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_ha
 
 void* allocate(size_t size, size_t alignment, Contents contents, Handle handle) {
   if (size == 0) return nullptr;
+  const OutsideForkWindow outside;
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
   if (meant != handle && alignment <= pool::kMinAlignment && contents == Contents::kAny &&
       routes[kNullAllocator].load(std::memory_order_relaxed) != 0)
@@ -184,6 +186,7 @@ void* reallocate(void* block, size_t size, Handle handle, Handle free_handle) {
     deallocate(block, free_handle);
     return nullptr;
   }
+  const OutsideForkWindow outside;
   const pool::Block live = pool::Block::at(block);
   if (!live) return reallocate_foreign(block, size, handle, free_handle);
   Held old(live);
@@ -198,6 +201,7 @@ void* reallocate(void* block, size_t size, Handle handle, Handle free_handle) {
 
 void deallocate(void* block, Handle handle) {
   if (!block) return;
+  const OutsideForkWindow outside;
   const pool::Block live = pool::Block::at(block);
   if (!live) [[unlikely]]
     return maker_of_foreign(block).free(block, is_foreign(handle) ? handle : kNullAllocator);

@@ -5,6 +5,7 @@
 #include "libgomp/host_runtime.h"
 #include "libgomp/openmp/allocator_text.h"
 #include "libgomp/openmp/allocators.h"
+#include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/support/text.h"
@@ -67,6 +68,7 @@ void read_initial_allocator() {
 }
 
 Handle default_allocator() {
+  const OutsideForkWindow outside;
   if (!ever_set.load(std::memory_order_relaxed)) return initial_allocator();
   const HostRuntime* runtime = host_runtime();
   if (!runtime) return chosen_alone ? chosen_alone : initial_allocator();
@@ -77,6 +79,7 @@ Handle default_allocator() {
 }
 
 void set_default_allocator(Handle handle) {
+  const OutsideForkWindow outside;
   if (handle == kNullAllocator) handle = kDefaultMemAlloc;
   if (!ever_set.load(std::memory_order_acquire)) {
     // The null handle now depends on the thread. This route is not 0, so it is never opened again,

@@ -7,6 +7,7 @@
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/openmp/routes.h"
 #include "libgomp/support/export.h"
+#include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 
 using namespace ompmem;
@@ -46,6 +47,7 @@ std::optional<Traits> check_traits(SpaceHandle space, int64_t count, const Trait
 }
 
 Handle init_allocator(SpaceHandle space, int64_t count, const Trait* list) {
+  const OutsideForkWindow outside;
   Problem problem;
   if (const auto traits = check_traits(space, count, list, problem))
     return Allocator::create(*traits);
@@ -54,6 +56,7 @@ Handle init_allocator(SpaceHandle space, int64_t count, const Trait* list) {
 }
 
 void destroy_allocator(Handle handle) {
+  const OutsideForkWindow outside;
   if (handle == kNullAllocator || Allocator::destroy(handle)) return;
   if (const HostRuntime* runtime = is_foreign(handle) ? host_runtime() : nullptr)
     return runtime->destroy_allocator(handle);
@@ -66,6 +69,7 @@ void destroy_allocator(Handle handle) {
 // libgomp goes first, as it ends the threads that have caches.
 template <class Pause>
 int pause_and_trim(Pause pause) {
+  const OutsideForkWindow outside;
   const HostRuntime* runtime = host_runtime();
   const int result = runtime ? pause(*runtime) : 0;
   if (result == 0) pool::Heap::trim_all();

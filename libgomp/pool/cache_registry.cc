@@ -21,7 +21,7 @@ constinit bool has_exit_key = false;
 
 }  // namespace
 
-constinit thread_local Gate* own_gate = &no_cache;
+[[gnu::tls_model("initial-exec")]] constinit thread_local Gate* own_gate = &no_cache;
 
 void ThreadCache::prepare_for_miss(Lane& lane) {
   if (own_gate == &no_cache) return create_own();
@@ -94,7 +94,7 @@ void ThreadCache::drain_all(uint16_t account) {
   for (ThreadCache& cache : live_caches) {
     if (!cache.closed.load(std::memory_order_relaxed)) continue;
     if (&cache == own_gate || others_have_seen_it) {
-      while (cache.busy.load(std::memory_order_acquire)) yield_thread();
+      while (cache.busy.load(std::memory_order_acquire)) nap();
       cache.empty(account, true);
     }
     cache.closed.store(false, std::memory_order_release);
@@ -128,7 +128,10 @@ void ThreadCache::on_fork(ForkPhase phase) {
           cache->empty(id, false);
     }
   }
-  hold_across_fork(mutex, phase);
+  // Another library's handler may run in the child before ours, and must not get a stale block.
+  if (phase == ForkPhase::kBefore) mutex.lock();
+  if (own_gate != &no_cache) own_gate->closed = phase == ForkPhase::kBefore;
+  if (phase != ForkPhase::kBefore) mutex.unlock();
 }
 
 }  // namespace ompmem::pool

@@ -1,6 +1,7 @@
 #include "libgomp/pool/extents.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "libgomp/pool/page_map.h"
 
@@ -11,16 +12,30 @@ TakenSpan Extents::take(const SpanRequest& request) {
   return reused.span ? reused : grow(request);
 }
 
+// The bytes that a small-block request takes from a span that is shorter than it wanted.
+static size_t whole_blocks(size_t room, size_t block) {
+  return align_up(room - room % block, kPageSize);
+}
+
 TakenSpan Extents::reuse(const SpanRequest& request) {
-  const size_t patience = request.thorough ? SIZE_MAX : 8;
-  const size_t least = align_up(request.block, kPageSize);
   const Lock lock(mutex_);
-  const size_t adoption_limit = request.use == Use::kSmall ? policy_.max_small_chunk : SIZE_MAX;
-  const auto find = [&](size_t size) {
-    return tiling_.find_free(request.use, size, request.alignment, patience, adoption_limit);
+  const auto fits = [&](const Span& span) {
+    if (padding(span.base, request.alignment) + request.size > span.size) return false;
+    if (!span.fills_chunk() || request.thorough) return true;
+    // One small survivor would keep all of a huge idle chunk, and take it from its purpose.
+    return request.use == Use::kSmall
+               ? span.size <= policy_.max_small_chunk
+               : span.size <= std::max(policy_.max_large_chunk, 16 * request.size);
   };
-  Span* span = find(request.size);
-  if (!span && least < request.size) span = find(least);
+  const auto fits_fewer_blocks = [&](const Span& span) {
+    if (span.size >= request.size) return false;
+    const size_t size = whole_blocks(span.size, request.block);
+    return request.thorough || size % request.block <= size / 32;
+  };
+  const size_t patience = request.thorough ? SIZE_MAX : 8;
+  Span* span = tiling_.find_free(request.use, request.size, patience, fits);
+  if (const size_t least = align_up(request.block, kPageSize); !span && least < request.size)
+    span = tiling_.find_free(request.use, least, patience, fits_fewer_blocks);
   if (!span) return {};
   tiling_.claim(span, request.use);
   return cut(span, request);
@@ -28,10 +43,10 @@ TakenSpan Extents::reuse(const SpanRequest& request) {
 
 // Cuts the request out of a span in use and frees the rest, or all of it on failure.
 TakenSpan Extents::cut(Span* span, const SpanRequest& request) {
+  retention_.note_use(tiling_.in_use());
   const size_t offset = padding(span->base, request.alignment);
   const size_t room = span->size - offset;
-  const size_t size =
-      room >= request.size ? request.size : align_up(room - room % request.block, kPageSize);
+  const size_t size = room >= request.size ? request.size : whole_blocks(room, request.block);
   const size_t entered = request.use == Use::kSmall ? size : kPageSize;
   if (!tiling_.reserve_records() || !page_map::prepare(span->base + offset, entered)) {
     tiling_.free(span);
@@ -46,15 +61,25 @@ TakenSpan Extents::cut(Span* span, const SpanRequest& request) {
 
 TakenSpan Extents::grow(const SpanRequest& request) {
   const Policy policy = provider_.policy();
+  const Shortage::Call call(shortage_);
+  if (!request.thorough && (call.must_wait_for_turn() || shortage_.is_exhausted())) return {};
   keep_.store(policy.keep, std::memory_order_relaxed);
   cache_budget_.store(policy.cache_budget, std::memory_order_relaxed);
-  size_t size = 0;
+  const size_t least = align_up(request.block, policy.granule);
+  size_t size = least;
+  Chunks evicted;
   {
     const Lock lock(mutex_);
     policy_ = policy;
-    size = plan_chunk(request);
+    if (!request.thorough)
+      size = plan_chunk(request);
+    else if (!shortage_.is_exhausted())
+      size = align_up(request.size, policy.granule);
+    // Idle chunks that could not serve this request make room for the one that will.
+    retention_.note_use(tiling_.in_use() + request.size);
+    if (may_release()) evict_idle_beyond(allowance(size), evicted);
   }
-  const size_t least = align_up(request.block, policy.granule);
+  release(evicted);
   Region region;
   for (;;) {
     const bool zeroed = request.zeroed && size == request.size;
@@ -70,8 +95,9 @@ TakenSpan Extents::grow(const SpanRequest& request) {
   }
   const Lock lock(mutex_);
   tiling_.attach(span->chunk);
+  const TakenSpan taken = cut(span, request);
   retention_.fetched(region.size);
-  return cut(span, request);
+  return taken;
 }
 
 size_t Extents::plan_chunk(const SpanRequest& request) const {
@@ -93,106 +119,14 @@ size_t Extents::plan_chunk(const SpanRequest& request) const {
   return align_up(more * stride + request.size, policy_.multiple);
 }
 
-bool Extents::put(Span* span) {
-  const Lock lock(mutex_);
-  tiling_.free(span);
-  return has_excess();
-}
-
-bool Extents::has_excess() const {
-  if (!tiling_.discarded().empty()) return true;
-  if (tiling_.idle_bytes() <= policy_.keep) return false;
-  if (retry_release_at_ != 0 && coarse_now() < retry_release_at_) return false;
-  return tiling_.idle_bytes() > policy_.keep + retention_.learned() || oldest_idle_has_expired();
-}
-
-bool Extents::oldest_idle_has_expired() const {
-  return retention_.has_expired(coarse_now() - tiling_.idle().front()->idle_since);
-}
-
-void Extents::release_excess() {
-  Chunks evicted;
-  {
-    const Lock lock(mutex_);
-    retry_release_at_ = 0;
-    while (tiling_.idle_bytes() > policy_.keep && oldest_idle_has_expired()) {
-      retention_.forgot(tiling_.idle().front()->region.size);
-      evict(tiling_.idle().front(), evicted);
-    }
-    retention_.gave_back(evict_idle_beyond(policy_.keep + retention_.learned(), evicted));
-  }
-  release(evicted);
-}
-
-void Extents::trim(Trim how) {
-  Chunks evicted;
-  {
-    const Lock lock(mutex_);
-    if (how != Trim::kForRetry) retention_ = {};
-    if (how != Trim::kToReserve) evict_free_parts(evicted);
-    evict_idle_beyond(how == Trim::kToReserve ? policy_.reserve : 0, evicted);
-  }
-  release(evicted);
-}
-
-// Returns the bytes evicted, not counting inherited chunks, which always go.
-size_t Extents::evict_idle_beyond(size_t allowance, Chunks& evicted) {
-  while (!tiling_.discarded().empty()) evict(tiling_.discarded().front(), evicted);
-  const size_t before = tiling_.idle_bytes();
-  while (tiling_.idle_bytes() > allowance) {
-    // A chunk that cannot stay in any case must not push the others out first.
-    Chunk* newest = tiling_.idle().back();
-    evict(newest->region.size > allowance ? newest : tiling_.idle().front(), evicted);
-  }
-  return before - tiling_.idle_bytes();
-}
-
-void Extents::evict_free_parts(Chunks& evicted) {
-  // Each hole may cost the process one of its limited number of mappings.
-  constexpr size_t kMostHoles = 1024;
-  const size_t granule = policy_.granule;
-  const size_t least = std::max({policy_.min_chunk, 2 * granule, tiling_.held() / kMostHoles});
-  while (tiling_.reserve_records()) {
-    Span* span = tiling_.find_releasable(least);
-    if (!span) return;
-    tiling_.claim(span, span->chunk->use);
-    const size_t offset = padding(span->base, granule);
-    span = tiling_.narrow(span, offset, (span->size - offset) / granule * granule);
-    if (!tiling_.isolate(span)) return tiling_.free(span);
-    tiling_.detach(span->chunk);
-    evicted.push_back(span->chunk);
-  }
-}
-
-void Extents::evict(Chunk* chunk, Chunks& evicted) {
-  tiling_.claim(chunk->first, chunk->use);
-  tiling_.detach(chunk);
-  evicted.push_back(chunk);
-}
-
-void Extents::release(Chunks& evicted) {
-  constexpr Milliseconds kPauseAfterRefusal = 1000;
-  while (Chunk* chunk = evicted.pop_front()) {
-    if (provider_.release(chunk->region) || chunk->first->inherited) {
-      Tiling::delete_chunk(chunk);
-      continue;
-    }
-    const Lock lock(mutex_);
-    tiling_.attach(chunk);
-    tiling_.free(chunk->first);
-    retry_release_at_ = coarse_now() + kPauseAfterRefusal;
-  }
-}
-
-Outcome Extents::resize(Span* span, size_t size, size_t alignment) {
+Outcome Extents::resize(Span* span, size_t size, size_t alignment, bool thorough) {
   {
     const Lock lock(mutex_);
     if (span->inherited || !tiling_.reserve_records()) return Outcome::kError;
     const Span* above = span->above;
     const size_t room = span->size + (above && above->is_free ? above->size : 0);
     const bool resizable = span->chunk->region.flexible && room == span->chunk->region.size;
-    const bool returns_much =
-        size < span->size && room - size > policy_.keep + retention_.learned();
+    const bool returns_much = size < span->size && room - size > allowance();
     if (size <= room && !(resizable && returns_much)) {
       tiling_.absorb_above(span);
       tiling_.narrow(span, 0, size);
@@ -201,6 +135,8 @@ Outcome Extents::resize(Span* span, size_t size, size_t alignment) {
     }
     if (!resizable) return Outcome::kError;
   }
+  const Shortage::Call call(shortage_);
+  if (size > span->size && !thorough && call.must_wait_for_turn()) return Outcome::kNoMemory;
   return resize_chunk(span, size, alignment);
 }
 
@@ -235,6 +171,7 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment) {
   span->size = chunk->region.size;
   chunk->untouched = chunk->end();
   tiling_.attach(chunk);
+  retention_.note_use(tiling_.in_use());
   const bool fits = size <= span->size;
   // Without a record for the tail, the block simply keeps it.
   if (tiling_.reserve_records()) tiling_.narrow(span, 0, fits ? size : old_size);
@@ -265,6 +202,7 @@ void Extents::on_fork(ForkPhase phase) {
     tiling_.disinherit();
     retention_ = {};
   }
+  if (phase == ForkPhase::kInChild) std::construct_at(&shortage_);
   hold_across_fork(mutex_, phase);
 }
 

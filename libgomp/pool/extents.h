@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "libgomp/pool/retention.h"
+#include "libgomp/pool/shortage.h"
 #include "libgomp/pool/tiling.h"
 #include "libgomp/support/mutex.h"
 
@@ -13,8 +14,9 @@ struct SpanRequest {
   size_t size;   // Whole pages.
   size_t block;  // If `size` is not to be had, whole blocks of this many bytes will do.
   size_t alignment = kPageSize;
-  bool zeroed = false;    // The caller will clear the span's dirty part.
-  bool thorough = false;  // Search every free span, however long it takes.
+  bool zeroed = false;  // The caller will clear the span's dirty part.
+  bool thorough =
+      false;  // A last try, in a Shortage::Turn: search everything, fetch no spare room.
 };
 
 struct TakenSpan {
@@ -37,7 +39,7 @@ class Extents {
   void release_excess();
 
   // Gives a large block `size` bytes without copying it. Its base may change.
-  Outcome resize(Span* span, size_t size, size_t alignment);
+  Outcome resize(Span* span, size_t size, size_t alignment, bool thorough);
 
   enum class Trim {
     kForRetry,   // All that is free, because a request has failed.
@@ -51,6 +53,7 @@ class Extents {
   void on_fork(ForkPhase phase);
 
   Provider& provider() const { return provider_; }
+  Shortage& shortage() { return shortage_; }
   size_t keep() const { return keep_.load(std::memory_order_relaxed); }
   size_t cache_budget() const { return cache_budget_.load(std::memory_order_relaxed); }
 
@@ -62,6 +65,8 @@ class Extents {
   TakenSpan cut(Span* span, const SpanRequest& request);
   size_t plan_chunk(const SpanRequest& request) const;
   Outcome resize_chunk(Span* span, size_t size, size_t alignment);
+  size_t allowance(size_t more_in_use = 0) const;  // For idle chunks.
+  bool may_release() const;
   bool has_excess() const;
   bool oldest_idle_has_expired() const;
   size_t evict_idle_beyond(size_t allowance, Chunks& evicted);
@@ -72,6 +77,7 @@ class Extents {
   Provider& provider_;
   std::atomic<size_t> keep_{0};  // Two of the policy's values, for readers without the lock.
   std::atomic<size_t> cache_budget_{0};
+  Shortage shortage_;
 
   alignas(kCacheLine) Mutex mutex_;
   Policy policy_;

@@ -44,14 +44,32 @@ Lane* Heap::add_plain_lane(Label label) {
   return lane;
 }
 
-void* Heap::allocate(const Request& request) {
-  const bool small = is_small(request.size, request.alignment);
-  Result result = small ? allocate_small(request, false) : allocate_large(request, false);
-  if (result.block) [[likely]]
-    return result.block;
-  if (result.outcome == Outcome::kError) return nullptr;
+// `attempt(thorough)` returns an Outcome.
+template <class Attempt>
+void Heap::retry_in_shortage(Attempt attempt) {
+  Shortage& shortage = extents_.shortage();
+  const Shortage::Turn turn(shortage);
+  if (shortage.is_exhausted()) {
+    attempt(true);
+    return;
+  }
+  shortage.begin_reclaim();
   reclaim(Extents::Trim::kForRetry);
-  return (small ? allocate_small(request, true) : allocate_large(request, true)).block;
+  shortage.await_calls();
+  if (attempt(true) == Outcome::kNoMemory) shortage.reclaim_was_in_vain();
+}
+
+void* Heap::allocate(const Request& request) {
+  Result result{};
+  const auto attempt = [&](bool thorough) {
+    result = is_small(request.size, request.alignment) ? allocate_small(request, thorough)
+                                                       : allocate_large(request, thorough);
+    return result.outcome;
+  };
+  if (attempt(false) == Outcome::kNoMemory) [[unlikely]]
+    retry_in_shortage(attempt);
+  if (result.block) extents_.shortage().note_movement();
+  return result.block;
 }
 
 Heap::Result Heap::allocate_small(const Request& request, bool thorough) {
@@ -105,6 +123,7 @@ void Heap::free_small(Lane& lane, SizeClass size_class, void* block) {
                                        : ThreadCache::flush(lane, size_class, block, batch);
   if (flush.count != 0 && lane.put(size_class, {batch, flush.count})) extents_.release_excess();
   if (flush.freed_run != 0) note_freed_run(flush.freed_run);
+  extents_.shortage().note_movement();
 }
 
 size_t Heap::shrink_threshold() const {
@@ -184,11 +203,12 @@ bool Block::resize(size_t size, size_t alignment) {
   size = align_up(size, kPageSize);
   if (size == span_->size) return true;
   Extents& extents = heap().extents_;
-  Outcome outcome = extents.resize(span_, size, alignment);
-  if (outcome == Outcome::kNoMemory) {
-    heap().reclaim(Extents::Trim::kForRetry);
-    outcome = extents.resize(span_, size, alignment);
-  }
+  Outcome outcome{};
+  const auto attempt = [&](bool thorough) {
+    return outcome = extents.resize(span_, size, alignment, thorough);
+  };
+  if (attempt(false) == Outcome::kNoMemory) heap().retry_in_shortage(attempt);
+  if (outcome == Outcome::kDone) extents.shortage().note_movement();
   address_ = span_->base;
   return outcome == Outcome::kDone;
 }
@@ -202,6 +222,7 @@ void Block::free() {
   }
   page_map::set(span_->base, kPageSize, nullptr, 0);
   if (owner.extents_.put(span_)) owner.extents_.release_excess();
+  owner.extents_.shortage().note_movement();
 }
 
 }  // namespace ompmem::pool

@@ -83,6 +83,8 @@ class Heap {
   };
   Result allocate_small(const Request& request, bool thorough);
   Result allocate_large(const Request& request, bool thorough);
+  template <class Attempt>
+  void retry_in_shortage(Attempt attempt);
   void free_small(Lane& lane, SizeClass size_class, void* block);
   void reclaim(Extents::Trim how);
   size_t shrink_threshold() const;

@@ -1,4 +1,4 @@
-// Frees that would corrupt the pool stop the program instead.
+// A wrong free stops the program, where the pool can see it without slowing the fast path.
 #pragma once
 
 #include "libgomp/support/message.h"

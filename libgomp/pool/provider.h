@@ -43,7 +43,8 @@ struct Policy {
   size_t cache_budget = 0;    // Bytes that one thread may cache.
 };
 
-// The pool calls a provider from any thread and holds no lock meanwhile, except in disown().
+// The pool calls a provider from any thread. Except in disown(), it holds no lock meanwhile that a
+// request needs unless memory has run out.
 class Provider {
  public:
   // Asked before each growth, as limits may change.

@@ -53,20 +53,6 @@ void Tiling::detach(Chunk* chunk) {
   if (!chunk->first->inherited) held_[index_of(chunk->use)] -= chunk->region.size;
 }
 
-Span* Tiling::find_free(Use use, size_t size, size_t alignment, size_t patience,
-                        size_t adoption_limit) const {
-  const auto fits = [=](const Span& span) {
-    return padding(span.base, alignment) + size <= span.size;
-  };
-  if (Span* span = free_[index_of(use)].find(size, patience, fits)) return span;
-  for (const Chunk& chunk : idle_) {
-    if (chunk.use != use && chunk.region.size <= adoption_limit && fits(*chunk.first))
-      return chunk.first;
-    if (--patience == 0) break;
-  }
-  return nullptr;
-}
-
 Span* Tiling::find_releasable(size_t size) const {
   const auto releasable = [](const Span& span) {
     return span.chunk->region.flexible && !span.fills_chunk();

@@ -21,10 +21,17 @@ class Tiling {
   void attach(Chunk* chunk);
   void detach(Chunk* chunk);
 
-  // The best free span for an aligned block. It may come from an idle chunk of the other use,
-  // if that is no larger than `adoption_limit`.
-  Span* find_free(Use use, size_t size, size_t alignment, size_t patience,
-                  size_t adoption_limit) const;
+  // The best free span of at least `size` that `suits`; failing that, an idle chunk of the other
+  // use. `patience` bounds the spans that are looked at in each list.
+  template <class Predicate>
+  Span* find_free(Use use, size_t size, size_t patience, Predicate suits) const {
+    if (Span* span = free_[static_cast<size_t>(use)].find(size, patience, suits)) return span;
+    for (const Chunk& chunk : idle_) {
+      if (chunk.use != use && chunk.region.size >= size && suits(*chunk.first)) return chunk.first;
+      if (--patience == 0) break;
+    }
+    return nullptr;
+  }
 
   // A free span, not a whole chunk, of which `size` bytes could be released by themselves.
   Span* find_releasable(size_t size) const;
@@ -53,6 +60,7 @@ class Tiling {
   size_t idle_bytes() const { return idle_bytes_; }
   size_t held(Use use) const { return held_[static_cast<size_t>(use)]; }
   size_t held() const { return held(Use::kSmall) + held(Use::kLarge); }
+  size_t in_use() const { return held() - idle_bytes_; }
 
  private:
   Span* split(Span* span, size_t size);

@@ -1,7 +1,6 @@
 #include "libgomp/support/process.h"
 
 #include <linux/membarrier.h>
-#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -18,7 +17,11 @@ bool barrier_on_all_threads() {
           membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
 }
 
-void yield_thread() { sched_yield(); }
+void nap() {
+  const KeepErrno keep;
+  const timespec moment{.tv_sec = 0, .tv_nsec = 20'000};
+  syscall(SYS_nanosleep, &moment, nullptr);
+}
 
 Milliseconds coarse_now() {
   timespec now{};

@@ -22,7 +22,8 @@ void hold_across_fork(Lockable& lockable, ForkPhase phase) {
 // code needs none. False where the kernel does not offer that.
 bool barrier_on_all_threads();
 
-void yield_thread();
+// Lets other threads run for a moment, whatever their priority.
+void nap();
 
 using Milliseconds = int64_t;
 Milliseconds coarse_now();

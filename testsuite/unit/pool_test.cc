@@ -68,6 +68,57 @@ TEST(Extents, ASmallSurvivorDoesNotCrowdOutALargeRequest) {
   EXPECT_NE(pool.allocate(7 * kMiB), nullptr);
 }
 
+TEST(Extents, DoNotHoardTheOutgrownBuffersOfAGrowingProgram) {
+  TestHeap pool;
+  for (size_t size = kMiB; size <= 300 * kMiB; size += kMiB) {
+    void* block = pool.allocate(size);
+    ASSERT_LE(pool.provider.held, 2 * size + 2 * kMiB);
+    TestHeap::free(block);
+  }
+}
+
+TEST(Extents, DoNotBreakAHugeIdleChunkForASmallRequest) {
+  TestHeap pool;
+  for (int round = 0; round < 2; ++round) TestHeap::free(pool.allocate(256 * kMiB));
+  ASSERT_NE(pool.allocate(100 * kKiB), nullptr);
+  ASSERT_NE(pool.allocate(256 * kMiB), nullptr);
+  EXPECT_LE(pool.provider.held, 300 * kMiB);
+}
+
+TEST(Shortage, NoRequestFailsWhileAllThatIsLiveWouldFit) {
+  TestHeap pool({.capacity = 8 * kMiB});
+  pool.provider.before_release = [] {
+    std::this_thread::yield();
+    return true;
+  };
+  std::atomic<int> refusals{0};
+  std::vector<std::jthread> threads(4);
+  for (unsigned seed = 0; std::jthread & thread : threads) {
+    thread = std::jthread([&, random = std::mt19937(++seed)]() mutable {
+      for (int step = 0; step < 5000; ++step) {
+        void* block = pool.allocate(1 + random() % (1900 * kKiB));
+        std::this_thread::yield();
+        block ? TestHeap::free(block) : void(++refusals);
+      }
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(refusals, 0);
+}
+
+TEST(Shortage, ARepeatedRefusalCostsOneCallAndEndsWhenThereIsRoom) {
+  TestHeap pool({.capacity = kMiB});
+  void* hog = pool.allocate(kMiB);
+  ASSERT_EQ(pool.allocate(64), nullptr);
+  int calls = 0;
+  pool.provider.before_acquire = [&] { return ++calls > 0; };
+  for (int i = 0; i < 10; ++i) ASSERT_EQ(pool.allocate(64), nullptr);
+  EXPECT_EQ(calls, 10);
+  TestHeap::free(hog);
+  TestHeap::free(pool.allocate(64));
+  EXPECT_NE(pool.allocate(kMiB), nullptr);
+}
+
 TEST(Extents, ARefusedReleaseKeepsTheChunkUsableAndIsRetried) {
   TestHeap pool;
   pool.provider.before_release = [] { return false; };
@@ -82,14 +133,15 @@ TEST(Extents, ARefusedReleaseKeepsTheChunkUsableAndIsRetried) {
 
 TEST(Retention, WaitsTwiceAsLongOnceForgettingProvedWrong) {
   pool::Retention retention;
+  retention.note_use(100);
   retention.gave_back(100);
   retention.fetched(250);
-  EXPECT_EQ(retention.learned(), 100u);
+  EXPECT_EQ(retention.allowance(0), 100u);
   ASSERT_TRUE(retention.has_expired(15'000));
   retention.forgot(100);
-  EXPECT_EQ(retention.learned(), 0u);
+  EXPECT_EQ(retention.allowance(0), 0u);
   retention.fetched(100);
-  EXPECT_EQ(retention.learned(), 100u);
+  EXPECT_EQ(retention.allowance(0), 100u);
   EXPECT_FALSE(retention.has_expired(15'000));
   EXPECT_TRUE(retention.has_expired(25'000));
 }

@@ -1,0 +1,108 @@
+// The half of Extents that gives memory back.
+#include <algorithm>
+
+#include "libgomp/pool/extents.h"
+
+namespace ompmem::pool {
+
+bool Extents::put(Span* span) {
+  const Lock lock(mutex_);
+  tiling_.free(span);
+  return has_excess();
+}
+
+size_t Extents::allowance(size_t more_in_use) const {
+  return policy_.keep + retention_.allowance(tiling_.in_use() + more_in_use);
+}
+
+bool Extents::may_release() const {
+  return retry_release_at_ == 0 || coarse_now() >= retry_release_at_;
+}
+
+bool Extents::has_excess() const {
+  if (!tiling_.discarded().empty()) return true;
+  if (tiling_.idle_bytes() <= policy_.keep || !may_release()) return false;
+  return tiling_.idle_bytes() > allowance() || oldest_idle_has_expired();
+}
+
+bool Extents::oldest_idle_has_expired() const {
+  return retention_.has_expired(coarse_now() - tiling_.idle().front()->idle_since);
+}
+
+void Extents::release_excess() {
+  const Shortage::Call call(shortage_);
+  Chunks evicted;
+  {
+    const Lock lock(mutex_);
+    retry_release_at_ = 0;
+    while (tiling_.idle_bytes() > policy_.keep && oldest_idle_has_expired()) {
+      retention_.forgot(tiling_.idle().front()->region.size);
+      evict(tiling_.idle().front(), evicted);
+    }
+    retention_.gave_back(evict_idle_beyond(allowance(), evicted));
+  }
+  release(evicted);
+}
+
+void Extents::trim(Trim how) {
+  const Shortage::Call call(shortage_);
+  Chunks evicted;
+  {
+    const Lock lock(mutex_);
+    if (how != Trim::kForRetry) retention_ = {};
+    if (how != Trim::kToReserve) evict_free_parts(evicted);
+    evict_idle_beyond(how == Trim::kToReserve ? policy_.reserve : 0, evicted);
+  }
+  release(evicted);
+}
+
+// Returns the bytes evicted, not counting inherited chunks, which always go.
+size_t Extents::evict_idle_beyond(size_t allowance, Chunks& evicted) {
+  while (!tiling_.discarded().empty()) evict(tiling_.discarded().front(), evicted);
+  const size_t before = tiling_.idle_bytes();
+  while (tiling_.idle_bytes() > allowance) {
+    // A chunk that cannot stay in any case must not push the others out first.
+    Chunk* newest = tiling_.idle().back();
+    evict(newest->region.size > allowance ? newest : tiling_.idle().front(), evicted);
+  }
+  return before - tiling_.idle_bytes();
+}
+
+void Extents::evict_free_parts(Chunks& evicted) {
+  // Each hole may cost the process one of its limited number of mappings.
+  constexpr size_t kMostHoles = 1024;
+  const size_t granule = policy_.granule;
+  const size_t least = std::max(2 * granule - kPageSize, tiling_.held() / kMostHoles);
+  while (tiling_.reserve_records()) {
+    Span* span = tiling_.find_releasable(least);
+    if (!span) return;
+    tiling_.claim(span, span->chunk->use);
+    const size_t offset = padding(span->base, granule);
+    span = tiling_.narrow(span, offset, (span->size - offset) / granule * granule);
+    if (!tiling_.isolate(span)) return tiling_.free(span);
+    tiling_.detach(span->chunk);
+    evicted.push_back(span->chunk);
+  }
+}
+
+void Extents::evict(Chunk* chunk, Chunks& evicted) {
+  tiling_.claim(chunk->first, chunk->use);
+  tiling_.detach(chunk);
+  evicted.push_back(chunk);
+}
+
+void Extents::release(Chunks& evicted) {
+  constexpr Milliseconds kPauseAfterRefusal = 1000;
+  while (Chunk* chunk = evicted.pop_front()) {
+    if (provider_.release(chunk->region) || chunk->first->inherited) {
+      Tiling::delete_chunk(chunk);
+      continue;
+    }
+    const Lock lock(mutex_);
+    tiling_.attach(chunk);
+    tiling_.free(chunk->first);
+    retry_release_at_ = coarse_now() + kPauseAfterRefusal;
+  }
+}
+
+}  // namespace ompmem::pool

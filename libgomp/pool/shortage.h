@@ -1,0 +1,67 @@
+#pragma once
+
+#include <atomic>
+
+#include "libgomp/support/mutex.h"
+#include "libgomp/support/process.h"
+
+namespace ompmem::pool {
+
+// Keeps order in a heap whose provider has run out.
+//  - One thread at a time gives back what is free and tries again. Meanwhile no other may fetch a
+//    chunk, or it could take the room just made, and a request would fail with memory to spare.
+//  - If that did not help, it is not repeated until some block has moved.
+class Shortage {
+ public:
+  class [[nodiscard]] Turn {
+   public:
+    explicit Turn(Shortage& shortage) : shortage_(shortage), lock_(shortage.mutex_) {
+      shortage_.taken_ = true;
+      shortage_.await_calls();
+    }
+    ~Turn() { shortage_.taken_ = false; }
+
+   private:
+    Shortage& shortage_;
+    Lock lock_;
+  };
+
+  // Brackets each use of the provider, from before the heap's books show it until they agree.
+  class [[nodiscard]] Call {
+   public:
+    explicit Call(Shortage& shortage) : shortage_(shortage) { ++shortage_.calls_; }
+    Call(const Call&) = delete;
+    ~Call() { --shortage_.calls_; }
+    bool must_wait_for_turn() const { return shortage_.taken_; }
+
+   private:
+    Shortage& shortage_;
+  };
+
+  void await_calls() const {
+    while (calls_ != 0) nap();
+  }
+
+  void begin_reclaim() { state_ = State::kReclaiming; }
+  void reclaim_was_in_vain() {
+    State expected = State::kReclaiming;
+    state_.compare_exchange_strong(expected, State::kExhausted);
+  }
+  bool is_exhausted() const { return state_.load(std::memory_order_relaxed) == State::kExhausted; }
+
+  // After blocks were freed or cached.
+  void note_movement() {
+    if (state_.load(std::memory_order_relaxed) != State::kNormal) [[unlikely]]
+      state_ = State::kNormal;
+  }
+
+ private:
+  enum class State : uint8_t { kNormal, kReclaiming, kExhausted };
+
+  std::atomic<State> state_{State::kNormal};
+  std::atomic<bool> taken_{false};
+  std::atomic<unsigned> calls_{0};
+  Mutex mutex_;
+};
+
+}  // namespace ompmem::pool
