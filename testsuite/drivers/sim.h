@@ -7,17 +7,34 @@
 
    A call is named as the vendor's manual names it, without a version suffix: "cuMemAlloc" also
    covers the symbol cuMemAlloc_v2, and a suffix is ignored if given.  An unknown name aborts, so
-   that a misspelling cannot pass for "never called".  A device is the driver's ordinal.
+   that a misspelling cannot pass for "never called".  A device is the driver's ordinal:
+   for HSA, the position among the GPU agents.  Each driver has its own table and state.
 
    The environment is read when the driver is initialised (OMPMEM_SIM_FAIL at its first use):
      OMPMEM_SIM_DEVICES=N        Devices in the machine: 1 by default, at most SIM_MAX_DEVICES.
      CUDA_VISIBLE_DEVICES=2,0    The physical devices that become ordinals 0, 1, ...
      OMPMEM_SIM_FAIL=name:code[,...]
-                                 Calls that always fail, as if by fail_call.
+                                 Calls that always fail, as if by fail_call.  A driver skips the
+                                 other vendor's names.  A code may be written as 0x1008.
      OMPMEM_SIM_ATTRIBUTE=device:attribute=value[,...]
-                                 Overrides device attributes, all three given as numbers.
+                                 Overrides CUDA device attributes, all three given as numbers.
      OMPMEM_SIM_MISALIGN=1       Memory is 256-byte aligned and never page aligned.  By default it
-                                 is page aligned and never 2 MiB aligned.  */
+                                 is page aligned and never 2 MiB aligned.
+     OMPMEM_SIM_HSA_DEVICES=N    Replaces OMPMEM_SIM_DEVICES for HSA.  With 0, hsa_init fails.
+     ROCR_VISIBLE_DEVICES=2,0    As for CUDA, but hsa_init succeeds even if this hides every GPU.
+     OMPMEM_SIM_HSA_CPUS=N       CPU agents: 2 by default.
+     OMPMEM_SIM_HSA_SVM=none|explicit|default
+                                 Whether SVM is supported, and whether every GPU may then access it
+                                 without being named.  Unset means "explicit".
+     OMPMEM_SIM_HSA_NO_FINE_POOL=1
+                                 The only fine-grained host pools are those for kernel arguments.
+     OMPMEM_SIM_HSA_BARRED_DEVICE=ordinal
+                                 That GPU may never access the other fine-grained host pools.
+
+   HSA has no contexts, copies or launches.  Its host pools give SIM_PINNED memory, counted in whole
+   pages.  Pages of the client's are SIM_MANAGED from when they get an SVM attribute until they are
+   unmapped; changing part of such a range splits it.  To notice an unmapping the driver reads
+   smaps in /proc, so asking about SVM is too slow to do for each of a million blocks.  */
 
 #ifndef OMPMEM_TESTSUITE_DRIVERS_SIM_H
 #define OMPMEM_TESTSUITE_DRIVERS_SIM_H
@@ -51,7 +68,11 @@ enum sim_flag {
   SIM_PORTABLE = 1,
   SIM_DEVICE_MAPPED = 2,
   SIM_WRITE_COMBINED = 4,
-  SIM_ATTACHED_TO_HOST = 8
+  SIM_ATTACHED_TO_HOST = 8,
+  /* HSA only.  */
+  SIM_FINE_GRAINED = 16,
+  SIM_COARSE_GRAINED = 32,
+  SIM_KERNARG = 64
 };
 
 /* For pageable memory the device is SIM_NO_DEVICE and all else is zero.  */
@@ -59,8 +80,10 @@ struct sim_allocation {
   enum sim_kind kind;
   void* base;
   size_t size;
-  int device;     /* The device of the context that owns it.  */
+  int device;     /* The device of the context that owns it.  For HSA, the GPU that owns the pool
+                     or is the SVM range's preferred location, or else SIM_NO_DEVICE.  */
   unsigned flags; /* A set of sim_flag.  */
+  unsigned accessible; /* Bit N is set if device N may access it.  */
 };
 
 struct sim_usage {
@@ -145,10 +168,15 @@ struct sim_driver {
 #pragma GCC diagnostic ignored "-Wshadow"
 
 /* Loads the driver, for good.  Returns null if it is absent or real.  */
+static inline const struct sim_driver* sim_driver_named(const char* soname) {
+  void* library = dlopen(soname, RTLD_LAZY);
+  return library != NULL ? (const struct sim_driver*)dlsym(library, "ompmem_sim_driver") : NULL;
+}
+
+/* The driver that OMPMEM_SIM_DRIVER names, or else CUDA's.  */
 static inline const struct sim_driver* sim_driver(void) {
   const char* name = getenv("OMPMEM_SIM_DRIVER");
-  void* library = dlopen(name != NULL && *name != '\0' ? name : "libcuda.so.1", RTLD_LAZY);
-  return library != NULL ? (const struct sim_driver*)dlsym(library, "ompmem_sim_driver") : NULL;
+  return sim_driver_named(name != NULL && *name != '\0' ? name : "libcuda.so.1");
 }
 
 #pragma GCC diagnostic pop

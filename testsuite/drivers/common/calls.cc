@@ -15,6 +15,12 @@ std::string_view without_version(std::string_view name) {
   return stem.size() < name.size() && stem.ends_with("_v") ? stem.substr(0, stem.size() - 2) : name;
 }
 
+// A name of no vendor's is still a mistake.
+bool is_of_another_vendor(std::string_view name) {
+  return (name.starts_with("cu") || name.starts_with("hsa_")) &&
+         !name.starts_with(vendor::call_prefix());
+}
+
 }  // namespace
 
 std::optional<int> FaultPlan::next() {
@@ -29,7 +35,8 @@ std::optional<int> FaultPlan::next() {
 
 CallTable::CallTable() : records_(vendor::call_names().size()) {
   for (const StandingFault& fault : read_standing_faults())
-    (*this)[fault.call].fault = {.error = fault.error, .times = SIM_FOREVER};
+    if (!is_of_another_vendor(fault.call))
+      (*this)[fault.call].fault = {.error = fault.error, .times = SIM_FOREVER};
 }
 
 CallRecord& CallTable::operator[](std::string_view name) {

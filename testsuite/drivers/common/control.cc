@@ -31,15 +31,30 @@ void reset_counts() {
 
 uint64_t violations() { return LockedState()->counts.violations; }
 
-sim_allocation query(const void* address) {
-  const LockedState state;
-  const Allocation* found = state->memory.find(reinterpret_cast<uintptr_t>(address));
-  const Allocation allocation = found != nullptr ? *found : Allocation();
-  return {allocation.kind, reinterpret_cast<void*>(allocation.base), allocation.size,
-          allocation.device, allocation.flags};
+Allocation allocation_at(const LockedState& state, uintptr_t address) {
+  if (const Allocation* found = state->memory.find(address)) return *found;
+  const std::vector<Allocation> adopted = vendor::adopted_memory(address, address + 1);
+  return adopted.empty() ? Allocation() : adopted.front();
 }
 
-sim_usage live(sim_kind kind) { return LockedState()->memory.live(kind); }
+sim_allocation query(const void* address) {
+  const LockedState state;
+  const Allocation allocation = allocation_at(state, reinterpret_cast<uintptr_t>(address));
+  return {allocation.kind,  reinterpret_cast<void*>(allocation.base),
+          allocation.size,  allocation.device,
+          allocation.flags, allocation.accessible};
+}
+
+sim_usage live(sim_kind kind) {
+  const LockedState state;
+  sim_usage usage = state->memory.live(kind);
+  if (kind != SIM_MANAGED) return usage;
+  for (const Allocation& allocation : vendor::adopted_memory(0, UINTPTR_MAX)) {
+    ++usage.allocations;
+    usage.bytes += allocation.size;
+  }
+  return usage;
+}
 
 void set_capacity(sim_kind kind, size_t bytes) { LockedState()->memory.set_capacity(kind, bytes); }
 

@@ -8,8 +8,6 @@
 namespace sim {
 namespace {
 
-constexpr size_t weakest_alignment = 256;
-
 // Untouched pages cost nothing here, so an absurd request would otherwise succeed.
 constexpr size_t largest_allocation = size_t{64} << 30;
 

@@ -20,7 +20,8 @@ struct Allocation {
   int device = SIM_NO_DEVICE;
   void* owner = nullptr;  // The vendor's object that takes the memory with it, such as a context.
   unsigned flags = 0;
-  bool freeable = true;  // False for memory that belongs to loaded code.
+  unsigned accessible = 0;  // A bit for each device.
+  bool freeable = true;     // False for memory that belongs to loaded code.
   uintptr_t base = 0;
   uint64_t id = 0;
 };
@@ -29,11 +30,13 @@ struct Allocation {
 class Memory {
  public:
   static constexpr size_t device_size = size_t{16} << 30;
+  static constexpr size_t weakest_alignment = 256;
 
   // Fills in the base and the id.  Returns null when out of memory.
   const Allocation* allocate(Allocation request, bool misalign);
   void release(uintptr_t base);
   void release_owned_by(const void* owner);
+  void allow_devices(uintptr_t base, unsigned devices) { by_base_.at(base).accessible = devices; }
 
   const Allocation* find(uintptr_t address) const;
   sim_kind kind_at(uintptr_t address) const;
@@ -48,6 +51,7 @@ class Memory {
   void close_device(int device);
 
   sim_usage live(sim_kind kind) const { return live_.at(kind); }
+  size_t capacity(sim_kind kind) const { return capacity_.at(kind); }
   void set_capacity(sim_kind kind, size_t bytes) { capacity_.at(kind) = bytes; }
   void copy_capacities(const Memory& other) { capacity_ = other.capacity_; }
   size_t device_total() const;

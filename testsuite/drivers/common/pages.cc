@@ -18,10 +18,6 @@ constexpr size_t smallest_tile = size_t{256} << 10;
 constexpr size_t most_tiles = 256;
 constexpr int read_write = PROT_READ | PROT_WRITE;
 
-size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
-uintptr_t page_floor(uintptr_t address) { return address & ~(page_size() - 1); }
-uintptr_t page_ceiling(uintptr_t address) { return page_floor(address + page_size() - 1); }
-
 // Leaves no guard page: like a real driver's, successive allocations tend to touch.
 char* map_off_huge_boundary(size_t length) {
   void* mapped = mmap(nullptr, length + page_size(), read_write,
@@ -58,6 +54,10 @@ bool tile_with_dirt(char* start, size_t length) {
 }
 
 }  // namespace
+
+size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+uintptr_t page_floor(uintptr_t address) { return address & ~(page_size() - 1); }
+uintptr_t page_ceiling(uintptr_t address) { return page_floor(address + page_size() - 1); }
 
 uintptr_t map_dirty_pages(size_t size) {
   const size_t length = page_ceiling(size);

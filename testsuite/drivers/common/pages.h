@@ -8,6 +8,10 @@
 
 namespace sim {
 
+size_t page_size();
+uintptr_t page_floor(uintptr_t address);
+uintptr_t page_ceiling(uintptr_t address);
+
 // Maps writable pages that cover `size` bytes, hold no zero byte, do not start on a 2 MiB boundary
 // and are absent from a forked child.  Returns 0 on failure.
 uintptr_t map_dirty_pages(size_t size);

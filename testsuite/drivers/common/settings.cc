@@ -13,11 +13,6 @@
 namespace sim {
 namespace {
 
-std::string_view environment(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value != nullptr ? value : "";
-}
-
 // Removes and returns the text before the first separator, or all of it.
 std::string_view take_field(std::string_view& text, char separator) {
   const std::string_view field = text.substr(0, text.find(separator));
@@ -25,29 +20,29 @@ std::string_view take_field(std::string_view& text, char separator) {
   return field;
 }
 
-std::optional<int> to_integer(std::string_view text) {
+std::optional<int> to_integer(std::string_view text, int base = 10) {
   int value = 0;
   const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  const auto [stop, error] = std::from_chars(text.data(), end, value, base);
   if (error != std::errc() || stop != end) return std::nullopt;
   return value;
 }
 
 int required_integer(const char* variable, std::string_view text) {
-  const std::optional<int> value = to_integer(text);
+  const std::optional<int> value =
+      text.starts_with("0x") ? to_integer(text.substr(2), 16) : to_integer(text);
   if (!value) die(variable, "expected an integer, found '" + std::string(text) + "'");
   return *value;
 }
 
-int integer_setting(const char* variable, int fallback) {
-  const std::string_view text = environment(variable);
-  return text.empty() ? fallback : required_integer(variable, text);
+int installed_devices() {
+  const char* variable = vendor::device_count_variable();
+  const int installed = integer_setting(variable, 1);
+  if (installed < 0 || installed > SIM_MAX_DEVICES) die(variable, "out of range");
+  return installed;
 }
 
-std::vector<int> visible_devices() {
-  const int installed = integer_setting("OMPMEM_SIM_DEVICES", 1);
-  if (installed < 0 || installed > SIM_MAX_DEVICES) die("OMPMEM_SIM_DEVICES", "out of range");
-
+std::vector<int> visible_devices(int installed) {
   std::vector<int> visible;
   const char* selection = std::getenv(vendor::visible_devices_variable());
   if (selection == nullptr) {
@@ -67,9 +62,20 @@ std::vector<int> visible_devices() {
 
 }  // namespace
 
+std::string_view environment(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+int integer_setting(const char* variable, int fallback) {
+  const std::string_view text = environment(variable);
+  return text.empty() ? fallback : required_integer(variable, text);
+}
+
 Machine read_machine() {
   Machine machine;
-  machine.physical_numbers = visible_devices();
+  machine.installed = installed_devices();
+  machine.physical_numbers = visible_devices(machine.installed);
   machine.misalign = integer_setting("OMPMEM_SIM_MISALIGN", 0) != 0;
 
   const char* variable = "OMPMEM_SIM_ATTRIBUTE";

@@ -35,7 +35,7 @@ struct Counts {
 
 struct State {
   Phase phase = Phase::uninitialized;
-  std::optional<Machine> machine;  // Set by a successful initialisation, and constant from then on.
+  std::optional<Machine> machine;  // Set, and constant, while the driver is initialised.
   CallTable calls;
   Counts counts;
   Memory memory;

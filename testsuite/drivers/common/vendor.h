@@ -5,7 +5,9 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
+#include "testsuite/drivers/common/memory.h"
 #include "testsuite/drivers/sim.h"
 
 namespace sim::vendor {
@@ -13,12 +15,20 @@ namespace sim::vendor {
 // Every call that the driver exports, without version suffixes.
 std::span<const std::string_view> call_names();
 
-// The environment variable that hides and reorders devices.
+// What the name of each of them starts with.
+std::string_view call_prefix();
+
+// The environment variables that count the machine's devices, and that hide and reorder them.
+const char* device_count_variable();
 const char* visible_devices_variable();
 
 // Both are called with the state locked.  The first leaves physical_number to its caller.
 sim_device context_history(int ordinal);
 sim_context current_context();
+
+// The client's own mappings that overlap the range and are now managed memory.  Memory
+// does not hold these, since they can vanish without a call.  Called with the state locked.
+std::vector<Allocation> adopted_memory(uintptr_t begin, uintptr_t end);
 
 }  // namespace sim::vendor
 

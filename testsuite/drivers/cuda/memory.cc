@@ -15,13 +15,31 @@ static_assert(int{CU_MEMHOSTALLOC_PORTABLE} == SIM_PORTABLE &&
               int{CU_MEMHOSTALLOC_DEVICEMAP} == SIM_DEVICE_MAPPED &&
               int{CU_MEMHOSTALLOC_WRITECOMBINED} == SIM_WRITE_COMBINED);
 
+// Only what the manual promises: pinned memory that is not portable counts for its own device
+// alone.
+unsigned devices_with_access(const Call& call, sim_kind kind, unsigned flags) {
+  const sim::Machine& machine = call.machine();
+  if (kind != SIM_MANAGED)
+    return (flags & SIM_PORTABLE) != 0 ? machine.all_devices() : 1U << call.context().device;
+  unsigned devices = 0;
+  for (CUdevice device = 0; device < machine.device_count(); ++device)
+    if (device_attribute(machine, device, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY) != 0)
+      devices |= 1U << device;
+  return devices;
+}
+
 CUresult allocate(Call& call, CUdeviceptr* address, sim_kind kind, size_t size, unsigned flags) {
   if (address == nullptr) return call.null_argument();
   if (size == 0) return call.misuse(CUDA_ERROR_INVALID_VALUE, "the size is zero");
   Context& context = call.context();
-  const sim::Allocation* allocation = call.state->memory.allocate(
-      {.kind = kind, .size = size, .device = context.device, .owner = &context, .flags = flags},
-      call.machine().misalign);
+  const sim::Allocation* allocation =
+      call.state->memory.allocate({.kind = kind,
+                                   .size = size,
+                                   .device = context.device,
+                                   .owner = &context,
+                                   .flags = flags,
+                                   .accessible = devices_with_access(call, kind, flags)},
+                                  call.machine().misalign);
   if (allocation == nullptr) return CUDA_ERROR_OUT_OF_MEMORY;
   *address = allocation->base;
   return CUDA_SUCCESS;

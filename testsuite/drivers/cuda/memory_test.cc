@@ -55,6 +55,15 @@ MODEL_TEST(Memory, OfADeviceIsUnreadableEvenAfterACopy) {
   EXPECT_FALSE(host_can_read(device));
 }
 
+MODEL_TEST(Memory, ShowsWhichDevicesMayAccessIt) {
+  setenv("OMPMEM_SIM_DEVICES", "3", 1);
+  enter_primary(1);
+  EXPECT_EQ(control().query(reinterpret_cast<void*>(new_device(1))).accessible, 0b010U);
+  EXPECT_EQ(control().query(new_pinned(1)).accessible, 0b010U);
+  EXPECT_EQ(control().query(new_pinned(1, CU_MEMHOSTALLOC_PORTABLE)).accessible, 0b111U);
+  EXPECT_EQ(control().query(new_managed(1)).accessible, 0b111U);
+}
+
 MODEL_TEST(Memory, RejectsBadRequests) {
   enter_primary();
   void* pointer = nullptr;

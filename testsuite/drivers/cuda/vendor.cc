@@ -75,6 +75,10 @@ std::span<const std::string_view> call_names() {
   return names;
 }
 
+std::string_view call_prefix() { return "cu"; }
+
+const char* device_count_variable() { return "OMPMEM_SIM_DEVICES"; }
+
 const char* visible_devices_variable() { return "CUDA_VISIBLE_DEVICES"; }
 
 sim_device context_history(int ordinal) { return cuda::objects().devices[ordinal].history; }
@@ -85,5 +89,7 @@ sim_context current_context() {
   return {context->handle(), context->device, context->is_primary ? 1 : 0,
           cuda::this_thread().depth};
 }
+
+std::vector<Allocation> adopted_memory(uintptr_t /*begin*/, uintptr_t /*end*/) { return {}; }
 
 }  // namespace sim::vendor

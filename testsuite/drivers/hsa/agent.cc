@@ -1,0 +1,76 @@
+// Finding agents and their pools, and the properties of agents.
+
+#include <array>
+#include <cstdio>
+#include <vector>
+
+#include "testsuite/drivers/hsa/call.h"
+
+using namespace sim::hsa;
+
+namespace {
+
+using Name = std::array<char, 64>;
+
+Name name_of(const Agent& agent) {
+  Name name{};
+  std::snprintf(name.data(), name.size(), "%s", agent.is_gpu() ? "gfx90a" : "Simulated CPU");
+  return name;
+}
+
+// The callback runs unlocked, since it is bound to call the runtime.
+template <class Handle>
+hsa_status_t visit(Call& call, const std::vector<Handle>& handles,
+                   hsa_status_t (*callback)(Handle, void*), void* data) {
+  if (callback == nullptr) return call.null_argument();
+  hsa_status_t status = HSA_STATUS_SUCCESS;
+  for (const Handle handle : handles) {
+    call.state.unlocked([&] { status = callback(handle, data); });
+    if (status != HSA_STATUS_SUCCESS) break;
+  }
+  return status;
+}
+
+}  // namespace
+
+hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void*), void* data) {
+  Call call(__func__);
+  if (call.refused()) return call.refusal();
+  std::vector<hsa_agent_t> handles;
+  handles.reserve(call.topology().agents.size());
+  for (const Agent& agent : call.topology().agents) handles.push_back(agent.handle);
+  return visit(call, handles, callback, data);
+}
+
+hsa_status_t hsa_amd_agent_iterate_memory_pools(
+    hsa_agent_t agent, hsa_status_t (*callback)(hsa_amd_memory_pool_t, void*), void* data) {
+  Call call(__func__);
+  if (call.refused()) return call.refusal();
+  if (call.topology().find(agent) == nullptr) return call.bad_agent();
+  std::vector<hsa_amd_memory_pool_t> handles;
+  for (const Pool& pool : call.topology().pools)
+    if (pool.owner.handle.handle == agent.handle) handles.push_back(pool.handle);
+  return visit(call, handles, callback, data);
+}
+
+hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, void* value) {
+  Call call(__func__);
+  if (call.refused()) return call.refusal();
+  const Agent* found = call.topology().find(agent);
+  if (found == nullptr) return call.bad_agent();
+  if (value == nullptr) return call.null_argument();
+
+  const bool gpu = found->is_gpu();
+  switch (static_cast<int>(attribute)) {
+    case HSA_AGENT_INFO_NAME: return answer(value, name_of(*found));
+    case HSA_AGENT_INFO_VENDOR_NAME: return answer(value, gpu ? Name{"AMD"} : Name{"CPU"});
+    case HSA_AGENT_INFO_FEATURE:
+      return answer(value,
+                    gpu ? HSA_AGENT_FEATURE_KERNEL_DISPATCH : HSA_AGENT_FEATURE_AGENT_DISPATCH);
+    case HSA_AGENT_INFO_DEVICE:
+      return answer(value, gpu ? HSA_DEVICE_TYPE_GPU : HSA_DEVICE_TYPE_CPU);
+    case HSA_AGENT_INFO_NODE:
+    case HSA_AMD_AGENT_INFO_DRIVER_NODE_ID: return answer<uint32_t>(value, found->node);
+    default: return unknown_attribute;
+  }
+}

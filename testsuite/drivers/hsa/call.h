@@ -1,0 +1,64 @@
+// The checks that every entry point starts with, and its ways to answer.
+
+#ifndef OMPMEM_TESTSUITE_DRIVERS_HSA_CALL_H
+#define OMPMEM_TESTSUITE_DRIVERS_HSA_CALL_H
+
+#include <hsa/hsa_ext_amd.h>
+
+#include <cstring>
+#include <string_view>
+
+#include "testsuite/drivers/common/state.h"
+#include "testsuite/drivers/hsa/runtime.h"
+
+namespace sim::hsa {
+
+// Each need includes the ones before it.  `process` is one where the runtime can still be used.
+enum class Needs { nothing, process, initialization };
+
+// No violation: the client may be newer than the runtime.
+inline constexpr hsa_status_t unknown_attribute = HSA_STATUS_ERROR_INVALID_ARGUMENT;
+
+// Writes exactly the bytes of the documented type.
+template <class Type>
+hsa_status_t answer(void* destination, const Type& value) {
+  std::memcpy(destination, &value, sizeof value);
+  return HSA_STATUS_SUCCESS;
+}
+
+// One call in progress.  It holds the lock.
+class Call {
+ public:
+  explicit Call(const char* symbol, Needs needs = Needs::initialization);
+
+  bool refused() const { return refusal_ != HSA_STATUS_SUCCESS; }
+  hsa_status_t refusal() const { return refusal_; }
+
+  // These count a violation and return the error.
+  hsa_status_t misuse(hsa_status_t error, std::string_view problem);
+  hsa_status_t bad_argument(std::string_view problem) {
+    return misuse(HSA_STATUS_ERROR_INVALID_ARGUMENT, problem);
+  }
+  hsa_status_t null_argument() { return bad_argument("a required pointer is null"); }
+  hsa_status_t bad_agent() { return misuse(HSA_STATUS_ERROR_INVALID_AGENT, "no such agent"); }
+  hsa_status_t bad_pool() {
+    return misuse(static_cast<hsa_status_t>(HSA_STATUS_ERROR_INVALID_MEMORY_POOL), "no such pool");
+  }
+
+  // Only with Needs::initialization, and until the state is first unlocked.
+  Runtime& runtime() const { return *current_runtime(); }
+  const Topology& topology() const { return runtime().topology; }
+  const Machine& machine() const { return *state->machine; }
+
+  LockedState state;
+
+ private:
+  hsa_status_t admit(Needs needs);
+
+  const char* symbol_;
+  hsa_status_t refusal_;
+};
+
+}  // namespace sim::hsa
+
+#endif

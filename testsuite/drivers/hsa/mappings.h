@@ -1,0 +1,27 @@
+// Tells a mapping of the client's from a later one at the same address, which probing the address
+// cannot.  The mark is MADV_RANDOM: the kernel keeps it with the mapping, and it is only a hint
+// about paging.
+
+#ifndef OMPMEM_TESTSUITE_DRIVERS_HSA_MAPPINGS_H
+#define OMPMEM_TESTSUITE_DRIVERS_HSA_MAPPINGS_H
+
+#include <cstdint>
+#include <vector>
+
+namespace sim::hsa {
+
+// Whole pages.
+struct Interval {
+  uintptr_t begin;
+  uintptr_t end;
+};
+
+bool is_mapped(Interval pages);
+void mark(Interval pages);
+
+// In ascending order, with neighbours joined.
+std::vector<Interval> marked_intervals();
+
+}  // namespace sim::hsa
+
+#endif

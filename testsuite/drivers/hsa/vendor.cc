@@ -1,0 +1,50 @@
+// HSA's answers to the shared machinery.
+
+#include "testsuite/drivers/common/vendor.h"
+
+#include "testsuite/drivers/common/settings.h"
+#include "testsuite/drivers/hsa/runtime.h"
+
+namespace sim::vendor {
+
+std::span<const std::string_view> call_names() {
+  static constexpr std::string_view names[] = {
+      "hsa_init",
+      "hsa_shut_down",
+      "hsa_status_string",
+      "hsa_system_get_info",
+      "hsa_iterate_agents",
+      "hsa_agent_get_info",
+      "hsa_amd_agent_iterate_memory_pools",
+      "hsa_amd_memory_pool_get_info",
+      "hsa_amd_agent_memory_pool_get_info",
+      "hsa_amd_memory_pool_allocate",
+      "hsa_amd_memory_pool_free",
+      "hsa_amd_agents_allow_access",
+      "hsa_amd_pointer_info",
+      "hsa_amd_svm_attributes_set",
+      "hsa_amd_svm_attributes_get",
+  };
+  return names;
+}
+
+std::string_view call_prefix() { return "hsa_"; }
+
+const char* device_count_variable() {
+  const char* own = "OMPMEM_SIM_HSA_DEVICES";
+  return environment(own).empty() ? "OMPMEM_SIM_DEVICES" : own;
+}
+
+const char* visible_devices_variable() { return "ROCR_VISIBLE_DEVICES"; }
+
+sim_device context_history(int /*ordinal*/) { return {}; }
+
+sim_context current_context() { return {nullptr, SIM_NO_DEVICE, 0, 0}; }
+
+std::vector<Allocation> adopted_memory(uintptr_t begin, uintptr_t end) {
+  hsa::Runtime* runtime = hsa::current_runtime();
+  if (runtime == nullptr) return {};
+  return describe_svm(*runtime, {begin, end});
+}
+
+}  // namespace sim::vendor
