@@ -9,7 +9,8 @@ int main(void) {
 #pragma omp barrier
     CHECK(is_pinned(omp_alloc(100, ompx_pinned_mem_alloc), 100));
   }
-  CHECK_EQ(sim()->device(0).primary_references, 1);
+  CHECK_EQ(on_hsa() ? sim()->call_count("hsa_init") : (uint64_t)sim()->device(0).primary_references,
+           1);
   CHECK_EQ(locked_bytes(), 0);
   return 0;
 }

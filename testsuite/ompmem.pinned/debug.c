@@ -16,6 +16,10 @@
 // test-backends: cuda-*
 // test-stderr: 0+ ^ompmem: debug: .
 // test-stderr: 1+ cuda
+// test-run: OMPMEM_DEBUG=1
+// test-backends: hsa-*
+// test-stderr: 0+ ^ompmem: debug: .
+// test-stderr: 1+ hsa
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/pinning.h"
 

@@ -22,6 +22,8 @@ static inline void check_backend_is(const char* expected) {
     CHECK(grants(ALLOCATOR(PINNED), MIB));
   } else if (equals(expected, "cuda")) {
     CHECK(cuda_has_pinned(block, 100));
+  } else if (equals(expected, "hsa")) {
+    CHECK(on_hsa() && is_pinned(block, 100));
   } else {
     CHECK(holds(block, 100, expected[0]));
   }

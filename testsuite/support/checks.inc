@@ -10,6 +10,16 @@ module checks
       integer(c_size_t), value :: size
     end function
 
+    logical(c_bool) function is_usm(block, size) bind(c, name='fortran_is_usm')
+      import
+      type(c_ptr), value :: block
+      integer(c_size_t), value :: size
+    end function
+
+    logical(c_bool) function has_gpu() bind(c, name='fortran_has_gpu')
+      import
+    end function
+
     logical(c_bool) function is_aligned(block, alignment) bind(c, name='fortran_is_aligned')
       import
       type(c_ptr), value :: block

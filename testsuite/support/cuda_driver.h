@@ -23,17 +23,28 @@ static inline bool cuda_pointer_attribute(void* value, int attribute, uintptr_t 
   return error == 0;
 }
 
-// Whether the block lies within one page-locked allocation: the driver refuses a copy across two.
-static inline bool cuda_has_pinned(void* block, size_t size) {
-  enum { MEMORY_TYPE = 2, RANGE_START = 11, RANGE_SIZE = 12, HOST_MEMORY = 1 };
+// Whether the block lies within one allocation, since the driver refuses a copy across two, and
+// the attribute has that value there.
+static inline bool cuda_has(int attribute, unsigned expected, void* block, size_t size) {
+  enum { RANGE_START = 11, RANGE_SIZE = 12 };
   const uintptr_t address = address_of(block);
-  unsigned type = 0;
+  unsigned value = 0;
   uintptr_t start = 0;
   size_t length = 0;
-  if (!cuda_pointer_attribute(&type, MEMORY_TYPE, address) || type != HOST_MEMORY) return false;
+  if (!cuda_pointer_attribute(&value, attribute, address) || value != expected) return false;
   CHECK(cuda_pointer_attribute(&start, RANGE_START, address));
   CHECK(cuda_pointer_attribute(&length, RANGE_SIZE, address));
   return address + size <= start + length;
+}
+
+static inline bool cuda_has_pinned(void* block, size_t size) {
+  enum { MEMORY_TYPE = 2, HOST_MEMORY = 1 };
+  return cuda_has(MEMORY_TYPE, HOST_MEMORY, block, size);
+}
+
+static inline bool cuda_has_managed(void* block, size_t size) {
+  enum { IS_MANAGED = 8 };
+  return cuda_has(IS_MANAGED, 1, block, size);
 }
 
 // NOLINTEND(modernize-*)

@@ -12,15 +12,28 @@
 
 static inline bool on_mlock(void) { return equals(setting("TEST_BACKEND"), "mlock"); }
 
+static inline bool on_hsa(void) { return equals(setting("TEST_BACKEND"), "hsa-sim"); }
+
+static inline bool on_simulator(void) { return strstr(setting("TEST_BACKEND"), "-sim") != NULL; }
+
 static inline const struct sim_driver* sim(void) {
   const struct sim_driver* driver = sim_driver();
   CHECK(driver != NULL);
   return driver;
 }
 
-// False for NULL. A driver can be asked only after the first pinned request has initialised it.
+// Whether the block lies within one allocation of that kind.
+static inline bool sim_has(const struct sim_driver* driver, enum sim_kind kind, void* block,
+                           size_t size) {
+  const struct sim_allocation found = driver->query((void*)address_of(block));
+  return found.kind == kind && address_of(block) + size <= address_of(found.base) + found.size;
+}
+
+// False for NULL. A real driver can be asked only after a request has initialised it.
 static inline bool is_pinned(void* block, size_t size) {
-  return on_mlock() ? is_locked(block, size) : block != NULL && cuda_has_pinned(block, size);
+  if (on_mlock()) return is_locked(block, size);
+  if (on_simulator()) return sim_has(sim(), SIM_PINNED, block, size);
+  return block != NULL && cuda_has_pinned(block, size);
 }
 
 // Usable memory that neither the backend nor mlock has pinned.

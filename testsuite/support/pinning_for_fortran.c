@@ -1,7 +1,11 @@
 // The C side of checks.inc.
-#include "testsuite/support/pinning.h"
+#include "testsuite/support/usm.h"
 
 bool fortran_is_pinned(void* block, size_t size) { return is_pinned(block, size); }
+
+bool fortran_is_usm(void* block, size_t size) { return is_usm(block, size); }
+
+bool fortran_has_gpu(void) { return !on_mlock(); }
 
 bool fortran_is_aligned(void* block, size_t alignment) { return is_aligned(block, alignment); }
 
