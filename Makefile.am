@@ -21,14 +21,23 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = README.md dev docs config/lint .clang-format .clang-tidy
 
 include_HEADERS = include/ompmem.h
-pkginclude_HEADERS = include/ompmem/plugin.h
+pkginclude_HEADERS = include/ompmem/plugin.h include/ompmem.F90
 overlaydir = $(pkgincludedir)/overlay
 overlay_HEADERS = include/ompmem/overlay/omp.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = config/ompmem.pc
 
+# The module has only constants, so it needs no object. Its source is for other compilers.
+if HAVE_FORTRAN
+nodist_overlay_HEADERS = ompmem.mod
+CLEANFILES += ompmem.mod
+ompmem.mod: include/ompmem.F90
+	$(AM_V_GEN)$(FC) $(WARNINGS) -fopenmp -fsyntax-only $< && touch $@
+endif
+
 include libgomp/local.mk
 include plugin/local.mk
+include redirect/local.mk
 include bench/local.mk
 include examples/local.mk
 include testsuite/drivers/local.mk
@@ -38,7 +47,7 @@ include testsuite/local.mk
 # Tests, examples and benchmarks use ompmem as users do: installed, with pkg-config's flags.
 STAGE = $(abs_builddir)/stage
 STAGE_PKG_CONFIG = PKG_CONFIG_PATH='$(STAGE)$(pkgconfigdir)' pkg-config
-stage.stamp: $(lib_LTLIBRARIES) $(HEADERS) $(DATA)
+stage.stamp: $(lib_LTLIBRARIES) $(LIBRARIES) $(HEADERS) $(DATA)
 	$(AM_V_GEN)rm -rf stage
 	$(AM_V_at)$(MAKE) $(AM_MAKEFLAGS) -s install DESTDIR='$(STAGE)' LIBTOOLFLAGS=--silent \
 	  >stage.log 2>&1 || { cat stage.log; exit 1; }

@@ -11,6 +11,8 @@ AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([ompmem needs Linux, not $host_o
 
 AC_PROG_CC
 AC_PROG_CXX
+: "${AR_FLAGS:=cr}"
+AC_SUBST([ARFLAGS], [$AR_FLAGS])
 AM_PROG_AR
 AC_PROG_SED
 LT_INIT([disable-static dlopen])
@@ -23,9 +25,11 @@ OMPMEM_OFFLOAD_FLAGS
 OMPMEM_CUDA_TOOLKIT
 OMPMEM_OPTIONAL_LIBRARY([HSA], [hsa/hsa_ext_amd.h], [])
 
-# Only the tests and the benchmarks need the rest.
+AC_ARG_VAR([FC], [gfortran, for the Fortran module])
 AC_CHECK_PROGS([FC], [gfortran])
-AC_ARG_VAR([FC], [Fortran compiler])
+AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$FC"])
+
+# Only the tests and the benchmarks need the rest.
 OMPMEM_OPTIONAL_LIBRARY([GTEST], [gtest/gtest.h], [-lgtest_main -lgtest -pthread])
 OMPMEM_OPTIONAL_LIBRARY([BENCHMARK], [benchmark/benchmark.h], [-lbenchmark -pthread])
 

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <string_view>
 
+#include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/support/settings.h"
@@ -18,6 +19,9 @@ namespace ompmem {
 namespace {
 
 constexpr std::string_view kPluginPrefix = "libgomp-plugin-";
+
+constexpr int kUnset = INT_MIN;
+constinit std::atomic<int> device_set_alone{kUnset};
 
 // Python wheels rename it to libgomp-HASH.so.1.
 bool is_libgomp(std::string_view file) {
@@ -58,20 +62,39 @@ unsigned long long objects_ever_loaded() {
 bool look_up(HostRuntime& runtime) {
   const SharedObject libgomp = open_loaded(is_libgomp, 0);
   if (!libgomp) return false;
+  // A libgomp from before GCC 12 lacks these two.
   libgomp.find("omp_aligned_alloc", runtime.aligned_alloc);
   libgomp.find("omp_realloc", runtime.realloc);
   libgomp.find("acc_get_num_devices", runtime.acc_get_num_devices);
-  const bool complete = libgomp.find("omp_free", runtime.free) &&
-                        libgomp.find("omp_destroy_allocator", runtime.destroy_allocator) &&
-                        libgomp.find("omp_get_default_allocator", runtime.get_default_allocator) &&
-                        libgomp.find("omp_set_default_allocator", runtime.set_default_allocator) &&
-                        libgomp.find("omp_pause_resource", runtime.pause_resource) &&
-                        libgomp.find("omp_pause_resource_all", runtime.pause_resource_all) &&
-                        libgomp.find("omp_get_default_device", runtime.get_default_device) &&
-                        libgomp.find("omp_get_num_devices", runtime.get_num_devices);
+  // Tools that watch target constructs may stand between us and libgomp.
+  const auto next = [&](const char* name, auto& function) {
+    return SharedObject::next().find(name, function) || libgomp.find(name, function);
+  };
+  const bool offloads = next("GOMP_target_ext", runtime.target) &&
+                        next("GOMP_target_data_ext", runtime.target_data) &&
+                        next("GOMP_target_end_data", runtime.target_end_data) &&
+                        next("GOMP_target_update_ext", runtime.target_update) &&
+                        next("GOMP_target_enter_exit_data", runtime.target_enter_exit_data);
+  libgomp.find("GOMP_taskwait_depend", runtime.taskwait_depend);
+  libgomp.find("omp_target_is_present", runtime.target_is_present);
+  libgomp.find("omp_target_associate_ptr", runtime.target_associate_ptr);
+  libgomp.find("omp_target_disassociate_ptr", runtime.target_disassociate_ptr);
+  libgomp.find("omp_target_memcpy", runtime.target_memcpy);
+  libgomp.find("omp_target_memcpy_rect", runtime.target_memcpy_rect);
+  libgomp.find("omp_get_default_device", runtime.get_default_device);
+  libgomp.find("omp_set_default_device", runtime.set_default_device);
+  libgomp.find("omp_get_num_devices", runtime.get_num_devices);
+  // One from before GCC 11, as a Python wheel may bring, lacks the allocators altogether.
+  libgomp.find("omp_free", runtime.free);
+  libgomp.find("omp_destroy_allocator", runtime.destroy_allocator);
+  libgomp.find("omp_get_default_allocator", runtime.get_default_allocator);
+  libgomp.find("omp_set_default_allocator", runtime.set_default_allocator);
+  libgomp.find("omp_pause_resource", runtime.pause_resource);
+  libgomp.find("omp_pause_resource_all", runtime.pause_resource_all);
   // Every change goes through our setter, which comes here first.
-  if (complete) runtime.untouched_default_allocator = runtime.get_default_allocator();
-  return complete;
+  if (runtime.get_default_allocator)
+    runtime.untouched_default_allocator = runtime.get_default_allocator();
+  return offloads;
 }
 
 }  // namespace
@@ -96,19 +119,39 @@ const HostRuntime* host_runtime() {
   return known;
 }
 
+const HostRuntime& offload_runtime() {
+  const HostRuntime* runtime = host_runtime();
+  if (runtime) [[likely]]
+    return *runtime;
+  if (!SharedObject::load("libgomp.so.1") || !(runtime = host_runtime()))
+    exit_with("a target construct needs libgomp.so.1, which cannot be loaded; link with -fopenmp");
+  if (device_set_alone != kUnset) runtime->set_default_device(device_set_alone);
+  return *runtime;
+}
+
 int default_device() {
   if (const HostRuntime* runtime = host_runtime()) return runtime->get_default_device();
+  if (device_set_alone != kUnset) return device_set_alone;
   return parse_integer<int>(environment("OMP_DEFAULT_DEVICE")).value_or(0);
+}
+
+void set_default_device(int device) {
+  if (const HostRuntime* runtime = host_runtime())
+    runtime->set_default_device(device);
+  else
+    device_set_alone = device;
 }
 
 int offload_device_count() {
   const HostRuntime* runtime = host_runtime();
+  const DriverScope scope;
   return runtime ? runtime->get_num_devices() : 0;
 }
 
 // libgomp numbers its devices plugin by plugin, in the order in which it loads them.
 std::optional<OffloadDevice> offload_device(int number) {
   if (number < 0 || number >= offload_device_count()) return std::nullopt;
+  const DriverScope scope;
   const auto count_of = host_runtime()->acc_get_num_devices;
   for (int position = 0; count_of; ++position) {
     const SharedObject plugin = open_loaded(is_libgomp_plugin, position);

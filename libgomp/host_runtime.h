@@ -8,7 +8,7 @@
 
 namespace ompmem {
 
-// libgomp's own routines, never ours.
+// libgomp's own routines, never ours. Those that an old libgomp lacks are null.
 struct HostRuntime {
   void* (*aligned_alloc)(size_t alignment, size_t size, uintptr_t allocator);
   void* (*realloc)(void* block, size_t size, uintptr_t allocator, uintptr_t free_allocator);
@@ -20,7 +20,28 @@ struct HostRuntime {
   int (*pause_resource_all)(int kind);
   int (*get_default_device)();
   int (*get_num_devices)();
+  void (*set_default_device)(int device);
   int (*acc_get_num_devices)(int type);
+
+  void (*target)(int device, void (*region)(void*), size_t count, void** addresses, size_t* sizes,
+                 uint16_t* kinds, unsigned flags, void** depend, void** arguments);
+  void (*target_data)(int device, size_t count, void** addresses, size_t* sizes, uint16_t* kinds);
+  void (*target_end_data)();
+  using DataConstruct = void(int device, size_t count, void** addresses, size_t* sizes,
+                             uint16_t* kinds, unsigned flags, void** depend);
+  DataConstruct* target_update;
+  DataConstruct* target_enter_exit_data;
+  void (*taskwait_depend)(void** depend);
+  int (*target_is_present)(const void* address, int device);
+  int (*target_associate_ptr)(const void* host, const void* on_device, size_t size, size_t offset,
+                              int device);
+  int (*target_disassociate_ptr)(const void* host, int device);
+  int (*target_memcpy)(void* to, const void* from, size_t length, size_t to_offset,
+                       size_t from_offset, int to_device, int from_device);
+  int (*target_memcpy_rect)(void* to, const void* from, size_t element_size, int dimensions,
+                            const size_t* volume, const size_t* to_offsets,
+                            const size_t* from_offsets, const size_t* to_extents,
+                            const size_t* from_extents, int to_device, int from_device);
 
   // What get_default_allocator() gives where nobody has set one.
   uintptr_t untouched_default_allocator;
@@ -29,8 +50,19 @@ struct HostRuntime {
 // Null while the process has no libgomp. Once found, libgomp stays loaded.
 const HostRuntime* host_runtime();
 
-// default-device-var; without libgomp, OMP_DEFAULT_DEVICE.
+// The same, but null too if that libgomp has no allocators.
+inline const HostRuntime* host_allocators() {
+  const HostRuntime* runtime = host_runtime();
+  return runtime && runtime->free ? runtime : nullptr;
+}
+
+// For the routines that cannot do without libgomp. It is loaded if need be, since a linker may have
+// dropped it from a program whose every call of it comes to us.
+const HostRuntime& offload_runtime();
+
+// default-device-var. Without libgomp it is one value for all threads.
 int default_device();
+void set_default_device(int device);
 
 // One of libgomp's devices, as its own plugins know it.
 struct OffloadDevice {

@@ -3,6 +3,7 @@
 // unmapped.
 #include "libgomp/host_runtime.h"
 #include "libgomp/linux/allocator.h"
+#include "libgomp/mapping/attachments.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/plugins.h"
@@ -18,6 +19,8 @@ void on_fork(ForkPhase phase) {
   const KeepErrno keep;
   if (phase == ForkPhase::kInChild) {
     drop_plugins_in_child();
+    usm_ranges::forget_in_child();
+    mapping::forget_attachments_in_child();
     backend::reset_in_child();
   }
   openmp::on_fork(phase);

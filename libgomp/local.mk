@@ -5,30 +5,36 @@ libgomp_libcore_la_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) -o $@
 libgomp_libcore_la_SOURCES = \
   libgomp/host_runtime.cc libgomp/host_runtime.h libgomp/linux/allocator.cc \
   libgomp/linux/allocator.h libgomp/linux/limits.cc libgomp/linux/limits.h \
-  libgomp/linux/mapping.cc libgomp/linux/mapping.h libgomp/linux/pin_warning.cc \
-  libgomp/linux/pin_warning.h libgomp/linux/provider.cc libgomp/linux/provider.h \
-  libgomp/openmp/abi.h libgomp/openmp/allocator_text.cc libgomp/openmp/allocator_text.h \
-  libgomp/openmp/allocators.cc libgomp/openmp/allocators.h libgomp/openmp/blocks.cc \
-  libgomp/openmp/blocks.h libgomp/openmp/default_allocator.cc libgomp/openmp/default_allocator.h \
-  libgomp/openmp/routes.h libgomp/openmp/traits.cc libgomp/openmp/traits.h libgomp/plugins.cc \
-  libgomp/plugins.h libgomp/pool/cache_registry.cc libgomp/pool/extents.cc libgomp/pool/extents.h \
+  libgomp/linux/lock_all.cc libgomp/linux/lock_all.h libgomp/linux/mapping.cc \
+  libgomp/linux/mapping.h libgomp/linux/provider.cc libgomp/linux/provider.h \
+  libgomp/linux/refusal.cc libgomp/linux/refusal.h libgomp/mapping/attachments.cc \
+  libgomp/mapping/attachments.h libgomp/mapping/entries.cc libgomp/mapping/entries.h \
+  libgomp/mapping/map_kinds.h libgomp/openmp/abi.h libgomp/openmp/allocator_text.cc \
+  libgomp/openmp/allocator_text.h libgomp/openmp/allocators.cc libgomp/openmp/allocators.h \
+  libgomp/openmp/blocks.cc libgomp/openmp/blocks.h libgomp/openmp/default_allocator.cc \
+  libgomp/openmp/default_allocator.h libgomp/openmp/modes.h libgomp/openmp/routes.h \
+  libgomp/openmp/traits.cc libgomp/openmp/traits.h libgomp/plugins.cc libgomp/plugins.h \
+  libgomp/pool/cache_registry.cc libgomp/pool/extents.cc libgomp/pool/extents.h \
   libgomp/pool/extents_release.cc libgomp/pool/free_spans.h libgomp/pool/heap.cc \
   libgomp/pool/heap.h libgomp/pool/lane.cc libgomp/pool/lane.h libgomp/pool/misuse.h \
   libgomp/pool/page_map.cc libgomp/pool/page_map.h libgomp/pool/provider.h \
   libgomp/pool/retention.h libgomp/pool/shortage.h libgomp/pool/size_classes.h \
   libgomp/pool/span.h libgomp/pool/thread_cache.cc libgomp/pool/thread_cache.h \
-  libgomp/pool/tiling.cc libgomp/pool/tiling.h libgomp/support/bits.h libgomp/support/export.h \
-  libgomp/support/fork_window.cc libgomp/support/fork_window.h libgomp/support/list.h \
-  libgomp/support/message.cc libgomp/support/message.h libgomp/support/metadata.cc \
-  libgomp/support/metadata.h libgomp/support/mutex.cc libgomp/support/mutex.h \
+  libgomp/pool/tiling.cc libgomp/pool/tiling.h libgomp/support/bits.h libgomp/support/buffer.h \
+  libgomp/support/driver_scope.h libgomp/support/export.h libgomp/support/fork_window.cc \
+  libgomp/support/fork_window.h libgomp/support/list.h libgomp/support/message.cc \
+  libgomp/support/message.h libgomp/support/metadata.cc libgomp/support/metadata.h \
+  libgomp/support/mutex.cc libgomp/support/mutex.h libgomp/support/once_per_process.h \
   libgomp/support/process.cc libgomp/support/process.h libgomp/support/settings.cc \
   libgomp/support/settings.h libgomp/support/shared_object.cc libgomp/support/shared_object.h \
-  libgomp/support/text.h libgomp/target.cc libgomp/target.h
+  libgomp/support/text.h libgomp/target.cc libgomp/target.h libgomp/usm.cc libgomp/usm.h \
+  libgomp/usm_ranges.cc libgomp/usm_ranges.h
 
 lib_LTLIBRARIES += libompmem.la
 libompmem_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)
 libompmem_la_SOURCES = \
-  libgomp/api/about.cc libgomp/lifecycle.cc libgomp/openmp/routines.cc
+  libgomp/api/about.cc libgomp/lifecycle.cc libgomp/mapping/routines.cc \
+  libgomp/openmp/mode_routines.cc libgomp/openmp/routines.cc
 libompmem_la_LIBADD = libgomp/libcore.la -ldl -lpthread
 libompmem_la_LINK = $(LIBC_ONLY_LINK) -version-info 1:0:0 -Wl,-Bsymbolic-functions \
   -Wl,--version-script=$(srcdir)/config/libompmem.map

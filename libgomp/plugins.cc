@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
 #include "libgomp/support/settings.h"
@@ -82,6 +83,7 @@ constinit size_t usable_count = 0;
 constinit bool chosen_by_user = false;
 constinit std::atomic<bool> drivers_touched{false};
 constinit bool dropped = false;
+constinit std::atomic<bool> closing{false};
 
 bool is_usable(Candidates::Entry& entry) {
   auto& [plugin, problem] = entry;
@@ -117,6 +119,7 @@ void adopt(Candidates& candidates) {
 // Files are opened outside `loaded`, by every thread that gets here: a thread that waits there
 // may hold the loader's lock.
 [[gnu::noinline]] void load() {
+  const DriverScope scope;
   const std::string_view choice = environment("OMPMEM_PLUGIN");
   const bool automatic = choice.empty() || same_word(choice, "auto");
   const bool none = same_word(choice, "none");
@@ -147,6 +150,36 @@ const char* Plugin::why() const {
   return reason ? reason : "the plugin gives no reason";
 }
 
+void Plugin::report_failure(int device, const char* action) const {
+  static constinit std::atomic<size_t> last_hash{0};
+  size_t hash = reinterpret_cast<size_t>(action);
+  for (const char c : std::string_view(why())) hash = hash * 31 + c;
+  if (last_hash.exchange(hash) == hash) return;
+  report_error("%s device %d cannot %s: %s; check the driver, or set OMPMEM_PLUGIN=none for mlock",
+               name, device, action, why());
+}
+
+int Plugins::device_count() const {
+  int count = 0;
+  for (const Plugin& plugin : usable) count += plugin.device_count;
+  return count;
+}
+
+PluginDevice Plugins::nth_device(int number) const {
+  for (const Plugin& plugin : usable) {
+    if (number >= 0 && number < plugin.device_count) return {&plugin, number};
+    number -= plugin.device_count;
+  }
+  return {};
+}
+
+PluginDevice Plugins::find(const OffloadDevice& device) const {
+  for (const Plugin& plugin : usable)
+    if (plugin.get_type && plugin.get_type() == device.type && device.ordinal < plugin.device_count)
+      return {&plugin, device.ordinal};
+  return {};
+}
+
 Plugins plugins() {
   if (dropped) return {};
   if (!loaded.done()) load();
@@ -156,5 +189,12 @@ Plugins plugins() {
 void drop_plugins_in_child() { dropped = drivers_touched; }
 
 bool plugins_were_dropped() { return dropped; }
+
+void note_driver_in_use() {
+  static constinit Once once;
+  once.run([] { atexit([] { closing = true; }); });
+}
+
+bool drivers_are_closing() { return closing; }
 
 }  // namespace ompmem

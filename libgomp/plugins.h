@@ -5,6 +5,8 @@
 
 #include <span>
 
+#include "libgomp/host_runtime.h"
+
 namespace ompmem {
 
 #define OMPMEM_PLUGIN_HOOKS(HOOK) \
@@ -16,7 +18,11 @@ namespace ompmem {
   HOOK(can_page_lock)             \
   HOOK(init_device)               \
   HOOK(page_locked_host_alloc)    \
-  HOOK(page_locked_host_free)
+  HOOK(page_locked_host_free)     \
+  HOOK(can_share)                 \
+  HOOK(usm_alloc)                 \
+  HOOK(usm_free)                  \
+  HOOK(is_usm_ptr)
 
 struct Plugin {
   // Null for an optional hook that the plugin lacks.
@@ -29,11 +35,24 @@ struct Plugin {
 
   // The plugin's account of the calling thread's last failure.
   const char* why() const;
+
+  // Reports that failure. A driver that has failed tends to fail every call in the same way, so a
+  // repetition is left out.
+  void report_failure(int device, const char* action) const;
+};
+
+struct PluginDevice {
+  const Plugin* plugin = nullptr;
+  int ordinal = 0;
 };
 
 struct Plugins {
   std::span<const Plugin> usable;  // In the order of their file names.
   bool chosen_by_user;             // OMPMEM_PLUGIN names one, so doing without is an error.
+
+  int device_count() const;
+  PluginDevice nth_device(int number) const;  // Counting through all the plugins' devices.
+  PluginDevice find(const OffloadDevice& device) const;
 };
 
 // The first call loads the plugins, and with them the drivers, and counts their devices.
@@ -41,5 +60,10 @@ struct Plugins {
 Plugins plugins();
 void drop_plugins_in_child();
 bool plugins_were_dropped();
+
+// Once a driver is in use, exit tells us before it tells the driver. From then on the driver may
+// be gone, and the system is about to free everything anyway.
+void note_driver_in_use();
+bool drivers_are_closing();
 
 }  // namespace ompmem

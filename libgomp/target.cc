@@ -1,10 +1,9 @@
 #include "libgomp/target.h"
 
-#include <algorithm>
 #include <atomic>
-#include <cstdlib>
 
 #include "libgomp/host_runtime.h"
+#include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
 #include "libgomp/support/settings.h"
@@ -20,8 +19,9 @@ constinit PageLocker locker;
 constinit Mutex init_mutex;
 constinit std::atomic<bool> device_is_ready{false};
 
-// Once exit has begun the driver may be gone, and the system frees everything anyway.
-constinit std::atomic<bool> exiting{false};
+constexpr int kNoHint = -1;
+constinit std::atomic<bool> accepts_hints{false};
+constinit std::atomic<int> hinted_device{kNoHint};
 
 bool is_capable(const Plugin& plugin, int device) {
   return device >= 0 && device < plugin.device_count && plugin.page_locked_host_alloc &&
@@ -34,29 +34,19 @@ PageLocker first_capable(const Plugin& plugin) {
   return {};
 }
 
-struct DefaultDevice {
+struct WantedDevice {
   int number = -1;
-  std::optional<OffloadDevice> in_libgomp;
+  PluginDevice device;
 };
 
-// Asking libgomp makes it open every driver that it knows, so only a GPU warrants that.
-DefaultDevice find_default_device(std::span<const Plugin> plugins) {
-  if (std::ranges::none_of(plugins, &Plugin::device_count)) return {};
-  const int number = default_device();
-  return {number, offload_device(number)};
-}
-
-// Where libgomp's numbering does not tell, the number counts through the plugins' own devices.
-PageLocker match(std::span<const Plugin> plugins, const DefaultDevice& wanted) {
-  for (const Plugin& plugin : plugins)
-    if (wanted.in_libgomp && plugin.get_type && plugin.get_type() == wanted.in_libgomp->type)
-      return {&plugin, wanted.in_libgomp->ordinal};
-  int number = wanted.number;
-  for (const Plugin& plugin : plugins) {
-    if (number < plugin.device_count) return {&plugin, number};
-    number -= plugin.device_count;
-  }
-  return {};
+// Asking libgomp makes it open every driver that it knows, so only a GPU warrants that. Where its
+// numbering does not tell, the number counts through the plugins' own devices.
+WantedDevice find_wanted_device(const Plugins& plugins, int hint) {
+  if (plugins.device_count() == 0) return {};
+  const int number = hint != kNoHint ? hint : default_device();
+  const std::optional<OffloadDevice> in_libgomp = offload_device(number);
+  const PluginDevice known = in_libgomp ? plugins.find(*in_libgomp) : PluginDevice{};
+  return {number, known.plugin ? known : plugins.nth_device(number)};
 }
 
 void report_unmet_choice(const Plugin& plugin) {
@@ -68,8 +58,8 @@ void report_unmet_choice(const Plugin& plugin) {
       plugin.device_count == 0 ? plugin.why() : "none of its devices can page-lock memory");
 }
 
-PageLocker choose(const Plugins& plugins, const DefaultDevice& wanted) {
-  PageLocker choice = match(plugins.usable, wanted);
+PageLocker choose(const Plugins& plugins, const WantedDevice& wanted) {
+  PageLocker choice{wanted.device.plugin, wanted.device.ordinal};
   if (choice.plugin && !is_capable(*choice.plugin, choice.device)) choice = {};
   const Plugin* rival = nullptr;
   for (const Plugin& plugin : plugins.usable) {
@@ -95,15 +85,16 @@ PageLocker choose(const Plugins& plugins, const DefaultDevice& wanted) {
   return choice;
 }
 
-// A driver that has failed tends to fail every call in the same way; one line for that is enough.
-void report_driver_error(const char* action) {
-  static constinit std::atomic<size_t> last_hash{0};
-  const char* why = locker.plugin->why();
-  size_t hash = reinterpret_cast<size_t>(action);
-  for (const char c : std::string_view(why)) hash = hash * 31 + c;
-  if (last_hash.exchange(hash) == hash) return;
-  report_error("%s device %d cannot %s: %s; check the driver, or set OMPMEM_PLUGIN=none for mlock",
-               locker.name(), locker.device, action, why);
+PageLocker page_locker_for(int hint) {
+  if (plugins_were_dropped()) return {.unavailable = chosen.done() && locker.unavailable};
+  if (!chosen.done()) {
+    const DriverScope scope;
+    // These two may load libraries, which must not happen while other threads wait below.
+    const Plugins found = plugins();
+    const WantedDevice wanted = find_wanted_device(found, hint);
+    chosen.run([&] { locker = choose(found, wanted); });
+  }
+  return locker;
 }
 
 bool ready_device() {
@@ -111,35 +102,42 @@ bool ready_device() {
   const Lock lock(init_mutex);
   if (device_is_ready) return true;
   if (locker.plugin->init_device && !locker.plugin->init_device(locker.device)) {
-    report_driver_error("be opened");
+    locker.plugin->report_failure(locker.device, "be opened");
     return false;
   }
-  // Registered after the driver's own handlers, so run before them.
-  atexit([] { exiting = true; });
+  note_driver_in_use();
   device_is_ready.store(true, std::memory_order_release);
   return true;
 }
 
 }  // namespace
 
-PageLocker page_locker() {
-  if (plugins_were_dropped()) return {.unavailable = chosen.done() && locker.unavailable};
-  if (!chosen.done()) {
-    // These two may load libraries, which must not happen while other threads wait below.
-    const Plugins found = plugins();
-    const DefaultDevice wanted = find_default_device(found.usable);
-    chosen.run([&] { locker = choose(found, wanted); });
-  }
-  return locker;
+PageLocker page_locker() { return page_locker_for(kNoHint); }
+
+std::optional<PageLocker> page_locker_if_settled() {
+  const bool settled = chosen.done() || hinted_device != kNoHint ||
+                       !environment("OMP_DEFAULT_DEVICE").empty() || plugins().device_count() <= 1;
+  return settled ? std::optional(page_locker_for(hinted_device)) : std::nullopt;
+}
+
+void accept_device_hints() { accepts_hints = true; }
+
+bool awaits_device_hint() {
+  return accepts_hints.load(std::memory_order_relaxed) && !chosen.done();
+}
+
+void hint_device(int number) {
+  if (number >= 0) hinted_device = number;
 }
 
 bool gomp_page_locked_host_alloc(void** memory, size_t size, bool* driver_error) {
   const PageLocker current = page_locker();
   if (current.uses_mlock()) return false;
+  const DriverScope scope;
   *memory = nullptr;
   *driver_error = current.unavailable || !ready_device();
   if (!*driver_error && !current.plugin->page_locked_host_alloc(memory, size)) {
-    report_driver_error("allocate pinned memory");
+    locker.plugin->report_failure(locker.device, "allocate pinned memory");
     *memory = nullptr;
     *driver_error = true;
   }
@@ -147,9 +145,9 @@ bool gomp_page_locked_host_alloc(void** memory, size_t size, bool* driver_error)
 }
 
 bool gomp_page_locked_host_free(void* memory) {
-  if (exiting) return false;
+  const DriverScope scope;
   if (locker.plugin->page_locked_host_free(memory)) return true;
-  report_driver_error("free pinned memory");
+  locker.plugin->report_failure(locker.device, "free pinned memory");
   return false;
 }
 

@@ -19,6 +19,14 @@ struct PageLocker {
 // The first call makes the choice, which holds for the life of the process.
 PageLocker page_locker();
 
+// For allocations that the program did not ask to have pinned: these must not make every MPI rank
+// open GPU 0. So the choice waits until there is just one device, or the program has named one in
+// OMP_DEFAULT_DEVICE or by a hint.
+std::optional<PageLocker> page_locker_if_settled();
+void accept_device_hints();
+bool awaits_device_hint();
+void hint_device(int number);
+
 // Returns whether a capable device exists. If so, *memory is the driver's, or null because memory
 // is short or, with *driver_error set, because of an error that has been reported.
 bool gomp_page_locked_host_alloc(void** memory, size_t size, bool* driver_error);

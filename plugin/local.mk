@@ -1,6 +1,7 @@
-PLUGIN_LINK = $(LIBC_ONLY_LINK) -module -avoid-version \
+PLUGIN_LINK = $(LIBC_ONLY_LINK) -module -avoid-version -Wl,-Bsymbolic-functions \
   -Wl,--version-script=$(srcdir)/config/plugin.map
-PLUGIN_SOURCES_COMMON = plugin/last_error.cc plugin/last_error.h
+PLUGIN_SOURCES_COMMON = plugin/driver_library.h \
+  plugin/is_usm_ptr.cc plugin/last_error.cc plugin/last_error.h
 EXTRA_DIST += config/plugin.map
 
 lib_LTLIBRARIES += libompmem-plugin-cuda.la
@@ -10,3 +11,14 @@ libompmem_plugin_cuda_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)
 libompmem_plugin_cuda_la_LIBADD = -ldl
 libompmem_plugin_cuda_la_LDFLAGS = -module
 libompmem_plugin_cuda_la_LINK = $(PLUGIN_LINK)
+
+if HAVE_HSA
+lib_LTLIBRARIES += libompmem-plugin-hsa.la
+libompmem_plugin_hsa_la_SOURCES = $(PLUGIN_SOURCES_COMMON) \
+  plugin/hsa/plugin.cc plugin/hsa/runtime.cc plugin/hsa/runtime.h \
+  plugin/hsa/topology.cc plugin/hsa/topology.h plugin/hsa/usm_records.h
+libompmem_plugin_hsa_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS) $(HSA_CFLAGS)
+libompmem_plugin_hsa_la_LIBADD = -ldl -lpthread
+libompmem_plugin_hsa_la_LDFLAGS = -module
+libompmem_plugin_hsa_la_LINK = $(PLUGIN_LINK)
+endif

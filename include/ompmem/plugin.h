@@ -56,6 +56,39 @@ bool GOMP_OFFLOAD_page_locked_host_alloc(void** memory, size_t size);
    using it and tries again later. */
 bool GOMP_OFFLOAD_page_locked_host_free(void* memory);
 
+/* Whether the device can have unified shared memory. The default is true. This must not open it. */
+bool GOMP_OFFLOAD_can_share(int device);
+
+/* Returns `size` bytes, of any alignment and contents, that the host and all of the plugin's
+   devices can use at the same address; NULL on any failure. init_device need not have been called.
+   A plugin without this hook and the next has no unified shared memory. */
+void* GOMP_OFFLOAD_usm_alloc(int device, size_t size);
+
+/* Frees what the hook above returned for that device. After false the memory must still be valid.
+ */
+bool GOMP_OFFLOAD_usm_free(int device, void* memory);
+
+/* Whether the address, which may be an interior one, lies in the plugin's unified shared memory. */
+bool GOMP_OFFLOAD_is_usm_ptr(void* address);
+
+enum ompmem_plugin_memory {
+  OMPMEM_PLUGIN_UNKNOWN, /* Not the driver's. */
+  OMPMEM_PLUGIN_PINNED,
+  OMPMEM_PLUGIN_USM,
+  OMPMEM_PLUGIN_DEVICE
+};
+
+struct ompmem_plugin_allocation {
+  enum ompmem_plugin_memory memory;
+  int device; /* -1 where the memory is tied to none. */
+  void* base;
+  size_t size; /* As the driver may have rounded it up. */
+};
+
+/* Describes the driver's allocation that holds the address, whoever made it. False is a driver
+   error; an address that the driver does not know is not. */
+bool GOMP_OFFLOAD_query_pointer(const void* address, struct ompmem_plugin_allocation* allocation);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

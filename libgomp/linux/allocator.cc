@@ -5,10 +5,13 @@
 #include <cstring>
 
 #include "libgomp/linux/limits.h"
+#include "libgomp/linux/lock_all.h"
 #include "libgomp/linux/mapping.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/process.h"
 #include "libgomp/target.h"
+#include "libgomp/usm.h"
+#include "libgomp/usm_ranges.h"
 
 namespace ompmem::backend {
 namespace {
@@ -17,7 +20,7 @@ using pool::Outcome;
 using pool::Region;
 
 // Region::source.
-enum Source : uint8_t { kMapped, kLocked, kDriver, kParentsDriver };
+enum Source : uint8_t { kMapped, kLocked, kDriver, kManaged, kParentsDriver };
 
 constinit std::atomic<size_t> pinned_total{0};
 
@@ -26,7 +29,8 @@ constinit std::atomic<size_t> pinned_total{0};
 constinit std::atomic<bool> driver_needs_padding{false};
 
 const char* source_name(uint8_t source) {
-  return source == kMapped ? "mmap" : source == kLocked ? "mmap+mlock" : "driver";
+  constexpr const char* kNames[] = {"mmap", "mmap+mlock", "driver", "driver, unified"};
+  return kNames[source];
 }
 
 Outcome alloc_mapped(size_t size, size_t alignment, Source source, Region& region) {
@@ -36,7 +40,7 @@ Outcome alloc_mapped(size_t size, size_t alignment, Source source, Region& regio
   }
   char* base = map(size, alignment);
   if (!base) return Outcome::kNoMemory;
-  if (source == kLocked && !lock_pages(base, size)) {
+  if (source == kLocked && !is_locked_by_mode(base) && !lock_pages(base, size)) {
     const KeepErrno keep;
     unmap(base, size);
     note_lock_refusal(pinned_total + size);
@@ -46,42 +50,76 @@ Outcome alloc_mapped(size_t size, size_t alignment, Source source, Region& regio
   return Outcome::kDone;
 }
 
-// False if no device is capable.
-bool alloc_from_driver(size_t size, size_t alignment, Region& region, Outcome& outcome) {
-  for (bool padded = alignment > pool::kPageSize || driver_needs_padding;; padded = true) {
-    void* memory = nullptr;
-    bool driver_error = false;
-    if (!gomp_page_locked_host_alloc(&memory, size + (padded ? alignment : 0), &driver_error))
-      return false;
-    if (!memory) {
-      outcome = driver_error ? Outcome::kError : Outcome::kNoMemory;
-      return true;
-    }
-    if (padded || is_aligned(memory, alignment)) {
-      char* base = static_cast<char*>(memory) + padding(memory, alignment);
-      region = {.base = base, .size = size, .source = kDriver, .origin = memory};
-      outcome = Outcome::kDone;
-      return true;
-    }
+// A forked child has no driver, and ordinary memory stands in for the unified.
+bool is_shared(Kind kind) { return kind.space == Space::kUnified && !plugins_were_dropped(); }
+
+Source source_of(Kind kind) {
+  if (is_shared(kind)) return kind.pinned ? kDriver : kManaged;
+  if (!kind.pinned) return kMapped;
+  return page_locker().uses_mlock() ? kLocked : kDriver;
+}
+
+Outcome driver_alloc(Kind kind, size_t size, void*& memory) {
+  bool driver_error = false;
+  if (!kind.pinned)
+    memory = gomp_usm_alloc(kind.device, size);
+  else if (!gomp_page_locked_host_alloc(&memory, size, &driver_error))
+    return Outcome::kError;
+  return memory ? Outcome::kDone : driver_error ? Outcome::kError : Outcome::kNoMemory;
+}
+
+bool driver_free(Kind kind, void* memory) {
+  return kind.pinned ? gomp_page_locked_host_free(memory) : gomp_usm_free(kind.device, memory);
+}
+
+Outcome alloc_from_driver(Kind kind, size_t size, size_t alignment, Region& region) {
+  if (is_shared(kind) && usm_obstacle(kind)) return Outcome::kError;
+  bool padded = alignment > pool::kPageSize || driver_needs_padding;
+  void* memory = nullptr;
+  Outcome outcome = driver_alloc(kind, size + (padded ? alignment : 0), memory);
+  if (outcome == Outcome::kDone && !padded && !is_aligned(memory, alignment)) {
     driver_needs_padding = true;
-    gomp_page_locked_host_free(memory);
+    driver_free(kind, memory);
+    outcome = driver_alloc(kind, size + alignment, memory);
   }
+  if (outcome != Outcome::kDone) return outcome;
+  char* base = static_cast<char*>(memory) + padding(memory, alignment);
+  if (is_shared(kind) && !usm_ranges::add(base, size, *usm_source(kind.device).plugin)) {
+    driver_free(kind, memory);
+    return Outcome::kNoMemory;
+  }
+  region = {.base = base, .size = size, .source = source_of(kind), .origin = memory};
+  return Outcome::kDone;
+}
+
+bool free_to_driver(Kind kind, const Region& region) {
+  if (drivers_are_closing() || (is_shared(kind) && !usm_ranges::remove(region.base))) return false;
+  if (driver_free(kind, region.origin)) return true;
+  // Memory that could not be entered again must not be used again, and is given up.
+  return is_shared(kind) &&
+         !usm_ranges::add(region.base, region.size, *usm_source(kind.device).plugin);
 }
 
 }  // namespace
 
+const char* usm_obstacle(Kind kind) {
+  const UsmSource source = usm_source(kind.device);
+  if (source.obstacle || !kind.pinned || page_locker().plugin == source.plugin)
+    return source.obstacle;
+  return "its driver is not the one that pins memory; drop the pinned trait or set OMPMEM_PLUGIN";
+}
+
+bool is_from_driver(Kind kind) { return source_of(kind) >= kDriver; }
+
 Outcome memspace_alloc(Kind kind, size_t size, size_t alignment, Region& region) {
-  Source source = kDriver;
-  Outcome outcome = Outcome::kError;
-  if (!kind.pinned || !alloc_from_driver(size, alignment, region, outcome)) {
-    source = kind.pinned ? kLocked : kMapped;
-    outcome = alloc_mapped(size, alignment, source, region);
-  }
+  const Source source = source_of(kind);
+  const Outcome outcome = source >= kDriver ? alloc_from_driver(kind, size, alignment, region)
+                                            : alloc_mapped(size, alignment, source, region);
   if (outcome == Outcome::kDone) {
     if (kind.pinned) pinned_total += size;
     trace("alloc %zu bytes (%s): %p", size, source_name(source), region.base);
-  } else if (source == kDriver) {
-    trace("alloc %zu bytes (driver): %s", size,
+  } else if (source >= kDriver) {
+    trace("alloc %zu bytes (%s): %s", size, source_name(source),
           outcome == Outcome::kError ? "error" : "out of memory");
   } else {
     trace("alloc %zu bytes (%s): %m", size, source_name(source));
@@ -116,20 +154,20 @@ Outcome memspace_realloc(Region& region, size_t size, size_t alignment) {
   return Outcome::kDone;
 }
 
-bool memspace_free(const Region& region) {
+bool memspace_free(Kind kind, const Region& region) {
   if (region.source == kParentsDriver) return true;
   const KeepErrno keep;
-  const bool freed = region.source == kDriver ? gomp_page_locked_host_free(region.origin)
-                                              : unmap(region.base, region.size);
+  const bool freed =
+      region.source >= kDriver ? free_to_driver(kind, region) : unmap(region.base, region.size);
   trace("free %zu bytes at %p (%s)%s", region.size, region.base, source_name(region.source),
         freed ? "" : ": refused, to be tried again");
-  if (freed && region.source != kMapped) pinned_total -= region.size;
+  if (freed && kind.pinned && region.source != kMapped) pinned_total -= region.size;
   return freed;
 }
 
 void memspace_disown(Region& region) {
   if (region.source == kLocked) region.source = kMapped;
-  if (region.source != kDriver) return;
+  if (region.source != kDriver && region.source != kManaged) return;
   region.source = kParentsDriver;
   // The child may still free these blocks, so their addresses must not come to mean others.
   const size_t page = system_page_size();

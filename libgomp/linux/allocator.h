@@ -7,11 +7,12 @@
 namespace ompmem::backend {
 
 // OpenMP's five standard spaces all name the host's ordinary memory.
-enum class Space : uint8_t { kHost };
+enum class Space : uint8_t { kHost, kUnified };
 
 struct Kind {
   Space space = Space::kHost;
-  bool pinned = false;
+  bool pinned = false;  // Unified and pinned is the driver's pinned memory, which never migrates.
+  int device = 0;       // OpenMP's number, for the unified space.
   bool operator==(const Kind&) const = default;
 };
 
@@ -19,7 +20,13 @@ struct Kind {
 pool::Outcome memspace_alloc(Kind kind, size_t size, size_t alignment, pool::Region& region);
 pool::Outcome memspace_calloc(Kind kind, size_t size, size_t alignment, pool::Region& region);
 pool::Outcome memspace_realloc(pool::Region& region, size_t size, size_t alignment);
-bool memspace_free(const pool::Region& region);
+bool memspace_free(Kind kind, const pool::Region& region);
+
+// Whether that kind of memory comes from a driver.
+bool is_from_driver(Kind kind);
+
+// Why a unified kind cannot be had at all; else null.
+const char* usm_obstacle(Kind kind);
 
 // In a forked child: the region is no longer pinned, and if it was a driver's it may be gone.
 void memspace_disown(pool::Region& region);

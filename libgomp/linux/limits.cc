@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
@@ -36,6 +37,19 @@ bool may_exceed_limit() {
 size_t lock_limit() {
   const size_t limit = soft_limit();
   return limit == kUnlimited || (!limit_was_enforced && may_exceed_limit()) ? kUnlimited : limit;
+}
+
+size_t proven_lock_limit() {
+  const size_t limit = soft_limit();
+  if (limit == kUnlimited || lock_limit() != kUnlimited) return limit;
+  // Locking on fault costs nothing for pages that cannot be touched.
+  const size_t beyond = limit + kMiB;
+  void* probe =
+      mmap(nullptr, beyond, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (probe == MAP_FAILED) return kUnlimited;
+  const bool bound = syscall(SYS_mlock2, probe, beyond, MLOCK_ONFAULT) != 0;
+  munmap(probe, beyond);
+  return bound ? limit : kUnlimited;
 }
 
 void note_lock_refusal(size_t wanted) {

@@ -11,6 +11,9 @@ inline constexpr size_t kUnlimited = SIZE_MAX;
 // The soft RLIMIT_MEMLOCK, or kUnlimited if there is none or it does not bind this process.
 size_t lock_limit();
 
+// The same, but a capability is put to the test instead of being believed.
+size_t proven_lock_limit();
+
 // Tells lock_limit() that mlock was refused with `wanted` bytes locked in all. Root in a user
 // namespace appears to have CAP_IPC_LOCK and is bound nevertheless.
 void note_lock_refusal(size_t wanted);

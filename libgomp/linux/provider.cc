@@ -6,7 +6,6 @@
 #include "libgomp/linux/limits.h"
 #include "libgomp/linux/mapping.h"
 #include "libgomp/support/process.h"
-#include "libgomp/target.h"
 
 namespace ompmem::backend {
 namespace {
@@ -47,8 +46,8 @@ pool::Policy driver_policy() {
 }  // namespace
 
 pool::Policy KindProvider::policy() {
-  if (!kind_.pinned) return mapping_policy(kUnlimited);
-  return page_locker().uses_mlock() ? mapping_policy(lock_limit()) : driver_policy();
+  if (is_from_driver(kind_)) return driver_policy();
+  return mapping_policy(kind_.pinned ? lock_limit() : kUnlimited);
 }
 
 pool::Outcome KindProvider::acquire(pool::Region& region, size_t size, size_t alignment,
@@ -56,7 +55,7 @@ pool::Outcome KindProvider::acquire(pool::Region& region, size_t size, size_t al
   return (zeroed ? memspace_calloc : memspace_alloc)(kind_, size, alignment, region);
 }
 
-bool KindProvider::release(const pool::Region& region) { return memspace_free(region); }
+bool KindProvider::release(const pool::Region& region) { return memspace_free(kind_, region); }
 
 pool::Outcome KindProvider::resize(pool::Region& region, size_t size, size_t alignment) {
   return memspace_realloc(region, size, alignment);

@@ -15,7 +15,7 @@ class KindProvider final : public pool::Provider {
   pool::Outcome resize(pool::Region& region, size_t size, size_t alignment) override;
   void zero(void* memory, size_t size) override;
   void copy(void* to, const void* from, size_t size) override;
-  bool survives_fork() const override { return !kind_.pinned; }
+  bool survives_fork() const override { return kind_ == Kind{}; }
   void disown(pool::Region& region) override;
 
  private:

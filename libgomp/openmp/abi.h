@@ -17,8 +17,13 @@ enum : Handle {
   kCgroupMemAlloc = 6,
   kPteamMemAlloc = 7,
   kThreadMemAlloc = 8,
-  kBranchPinnedMemAlloc = 9,  // GCC's devel/omp branches.
-  kPinnedMemAlloc = 200,      // GCC 15 and later.
+  // GCC's devel/omp branches.
+  kBranchPinnedMemAlloc = 9,
+  kUnifiedSharedMemAlloc = 10,
+  kHostMemAlloc = 11,
+  // GCC 15 and 16.
+  kPinnedMemAlloc = 200,
+  kManagedMemAlloc = 201,
 };
 
 using SpaceHandle = uintptr_t;
@@ -28,6 +33,11 @@ enum : SpaceHandle {
   kConstMemSpace = 2,
   kHighBwMemSpace = 3,
   kLowLatMemSpace = 4,
+  // GCC's devel/omp branches.
+  kUnifiedSharedMemSpace = 5,
+  kHostMemSpace = 6,
+  // GCC 16.
+  kManagedMemSpace = 200,
 };
 
 enum TraitKey : int {

@@ -4,6 +4,7 @@
 
 #include "libgomp/linux/provider.h"
 #include "libgomp/support/metadata.h"
+#include "libgomp/usm.h"
 
 namespace ompmem::openmp {
 
@@ -23,8 +24,10 @@ struct Memory {
   explicit Memory(backend::Kind kind) : kind(kind), provider(kind) {}
   backend::Kind kind;
   backend::KindProvider provider;
-  pool::Heap* heap = nullptr;
-  size_t users = 0;  // Live allocators. A predefined one counts from its first use on.
+  std::atomic<pool::Heap*> heap{nullptr};
+  // Live allocators; a predefined one counts from its first use on. Those of the unified space
+  // are all counted at device 0.
+  size_t users = 0;
   Links<Memory> links;
 };
 
@@ -69,7 +72,7 @@ class Registry {
   }
 
   bool destroy(Handle handle) {
-    pool::Heap* unused_heap = nullptr;
+    backend::Kind unused_kind;
     {
       const Lock lock(mutex_);
       Allocator* allocator = handle >= kFirstSharedHandle ? Allocator::find(handle) : nullptr;
@@ -78,22 +81,53 @@ class Registry {
       // A record whose generation has come full circle is not used again.
       if (allocator->index_ >= kSharedRecords && ++allocator->generation_ != 0)
         allocator->next_vacant_ = std::exchange(vacant_, allocator);
-      Memory* memory = memory_of(allocator->traits_.kind);
-      if (--memory->users == 0) unused_heap = memory->heap;
+      unused_kind = allocator->traits_.kind;
+      if (--memory_of(unused_kind)->users != 0) return true;
     }
-    if (unused_heap) unused_heap->shed();
+    for (Memory* memory = memory_after(nullptr); memory; memory = memory_after(memory)) {
+      pool::Heap* heap = memory->heap;
+      if (heap && memory->kind.space == unused_kind.space &&
+          memory->kind.pinned == unused_kind.pinned)
+        heap->shed();
+    }
     return true;
   }
 
-  void connect(Allocator& allocator) {
+  const Source* connect(Allocator& allocator, backend::Kind kind) {
     const Lock lock(mutex_);
-    if (allocator.heap_) return;
-    Memory* memory = memory_of(allocator.traits_.kind);
-    if (!memory->heap && !(memory->heap = pool::Heap::create(memory->provider))) return;
+    if (const Source* known = allocator.known_source(kind)) return known;
+    Memory* memory = memory_of(kind);
+    if (memory && !memory->heap) memory->heap = pool::Heap::create(memory->provider);
+    pool::Heap* heap = memory ? memory->heap.load() : nullptr;
+    Source* source =
+        heap ? metadata::create<Source>(Source{kind, heap, nullptr, allocator.sources_}) : nullptr;
+    if (!source) return nullptr;
     if (allocator.index_ < kSharedRecords)
-      allocator.plain_lane_ =
-          memory->heap->add_plain_lane(allocator.label(allocator.traits_.alignment, 0, 0));
-    allocator.heap_.store(memory->heap, std::memory_order_release);
+      source->plain_lane = heap->add_plain_lane(allocator.label(allocator.traits_.alignment, 0, 0));
+    allocator.sources_.store(source, std::memory_order_release);
+    return source;
+  }
+
+  void open_route(Handle handle, const Allocator& allocator, const pool::Lane& lane) {
+    const Lock lock(mutex_);
+    if (routes[handle] != kUnopenedRoute) return;
+    is_unified_[handle] = allocator.traits_.follows_default_device();
+    routes[handle] = is_unified_[handle] && default_device_varies_
+                         ? kClosedRoute
+                         : Route{lane.first_bin} << 16 | (allocator.traits_.alignment - 1);
+  }
+
+  void close_route(Handle handle) {
+    const Lock lock(mutex_);
+    routes[handle] = kClosedRoute;
+  }
+
+  void close_unified_routes() {
+    if (default_device_varies_) return;
+    const Lock lock(mutex_);
+    for (Handle handle = 0; handle < kRoutedHandles; ++handle)
+      if (is_unified_[handle]) routes[handle] = kClosedRoute;
+    default_device_varies_ = true;
   }
 
   void on_fork(ForkPhase phase) { hold_across_fork(mutex_, phase); }
@@ -111,6 +145,12 @@ class Registry {
     Memory* memory = metadata::create<Memory>(kind);
     if (memory) memories_.push_back(memory);
     return memory;
+  }
+
+  // Memories are never removed, so a walk needs the lock only to take each step.
+  Memory* memory_after(const Memory* memory) {
+    const Lock lock(mutex_);
+    return memory ? memories_.next(memory) : memories_.front();
   }
 
   Allocator* new_record(size_t index) {
@@ -142,7 +182,8 @@ class Registry {
     else
       return nullptr;
     record->traits_ = traits;
-    record->heap_ = nullptr;
+    for (const Source* source = record->sources_.exchange(nullptr); source;)
+      metadata::destroy(const_cast<Source*>(std::exchange(source, source->next)));
     record->charged_ = 0;
     ++record->generation_;
     return record;
@@ -153,6 +194,8 @@ class Registry {
   std::atomic<size_t> shared_count_{0};
   size_t private_count_ = 0;
   Allocator* vacant_ = nullptr;
+  std::atomic<bool> default_device_varies_{false};
+  bool is_unified_[kRoutedHandles] = {};
   std::atomic<Allocator*> predefined_[kFirstSharedHandle] = {};
   std::atomic<Allocator*> blocks_[kRecordBlocks] = {};
 };
@@ -180,11 +223,23 @@ Handle Allocator::create(const Traits& traits) { return registry.create(traits);
 
 bool Allocator::destroy(Handle handle) { return registry.destroy(handle); }
 
-Source Allocator::source() {
-  if (!heap_.load(std::memory_order_acquire)) [[unlikely]]
-    registry.connect(*this);
-  pool::Heap* heap = heap_.load(std::memory_order_acquire);
-  return {heap, heap ? plain_lane_ : nullptr};
+backend::Kind Allocator::current_kind() const {
+  if (!traits_.follows_default_device()) [[likely]]
+    return traits_.kind;
+  const int device = usm_default_device();
+  if (device == kHostDevice) return {.pinned = traits_.kind.pinned};
+  return {traits_.kind.space, traits_.kind.pinned, device};
+}
+
+const Source* Allocator::known_source(backend::Kind kind) const {
+  const Source* source = sources_.load(std::memory_order_acquire);
+  while (source && source->kind != kind) source = source->next;
+  return source;
+}
+
+const Source* Allocator::source(backend::Kind kind) {
+  const Source* known = known_source(kind);
+  return known ? known : registry.connect(*this, kind);
 }
 
 pool::Label Allocator::label(size_t alignment, size_t size, size_t usable_size) const {
@@ -215,13 +270,15 @@ bool is_foreign(Handle handle) {
 }
 
 void open_route(Handle handle, Allocator& allocator) {
-  if (handle >= kRoutedHandles || routes[handle].load(std::memory_order_relaxed) != 0) return;
-  const pool::Lane* lane = allocator.source().plain_lane;
-  if (!lane) return;
-  Route closed = 0;
-  routes[handle].compare_exchange_strong(
-      closed, Route{lane->first_bin} << 16 | (allocator.traits().alignment - 1));
+  if (handle >= kRoutedHandles || routes[handle].load(std::memory_order_relaxed) != kUnopenedRoute)
+    return;
+  const Source* source = allocator.source(allocator.current_kind());
+  if (source && source->plain_lane) registry.open_route(handle, allocator, *source->plain_lane);
 }
+
+void close_route(Handle handle) { registry.close_route(handle); }
+
+void close_unified_routes() { registry.close_unified_routes(); }
 
 void on_fork(ForkPhase phase) { registry.on_fork(phase); }
 

@@ -21,10 +21,12 @@ struct BlockLabel {
   uint64_t slack : 18;          // Usable minus requested bytes, if the allocator has a pool_size.
 };
 
-// Where an allocator's blocks come from.
+// Where an allocator's blocks come from. One in the unified space has a source for each device.
 struct Source {
-  pool::Heap* heap = nullptr;  // Null if there was no memory to make it.
-  pool::Lane* plain_lane = nullptr;
+  backend::Kind kind;
+  pool::Heap* heap;
+  pool::Lane* plain_lane;  // Null for a private record.
+  const Source* next;
 };
 
 class alignas(kCacheLine) Allocator {
@@ -39,7 +41,9 @@ class alignas(kCacheLine) Allocator {
 
   const Traits& traits() const { return traits_; }
   bool has_pool_size() const { return traits_.pool_size != kNoPoolSize; }
-  Source source();
+  // What the calling task gets from this allocator now.
+  backend::Kind current_kind() const;
+  const Source* source(backend::Kind kind);  // Null if there is no memory to make it.
 
   // `size` matters only under a pool_size.
   pool::Label label(size_t alignment, size_t size, size_t usable_size) const;
@@ -50,12 +54,12 @@ class alignas(kCacheLine) Allocator {
 
  private:
   friend class Registry;
+  const Source* known_source(backend::Kind kind) const;
 
   Traits traits_;
   uint32_t index_ = 0;
   std::atomic<uint16_t> generation_{0};  // Odd while a private record is in use.
-  std::atomic<pool::Heap*> heap_{nullptr};
-  pool::Lane* plain_lane_ = nullptr;
+  std::atomic<const Source*> sources_{nullptr};
   size_t users_ = 0;
   Allocator* next_vacant_ = nullptr;
   alignas(kCacheLine) std::atomic<size_t> charged_{0};
@@ -66,6 +70,10 @@ bool is_foreign(Handle handle);
 
 // Lets calls with `handle`, which means `allocator`, take the fast path if they can.
 void open_route(Handle handle, Allocator& allocator);
+
+// From now on, what the handle means, or what the unified space means, depends on the thread.
+void close_route(Handle handle);
+void close_unified_routes();
 
 void on_fork(ForkPhase phase);
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "libgomp/host_runtime.h"
-#include "libgomp/linux/pin_warning.h"
+#include "libgomp/linux/refusal.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/support/fork_window.h"
@@ -81,25 +81,25 @@ void* resize_or_move(Allocator& allocator, const Source& source, const Request& 
 
 // One allocator's attempt, without its fallback.
 void* serve(Allocator& allocator, const Request& request) {
-  const Traits& traits = allocator.traits();
+  const backend::Kind kind = allocator.current_kind();
   if (std::max(request.size, request.alignment) > pool::kLargestRequest) [[unlikely]] {
-    if (traits.kind.pinned) backend::warn_cannot_pin(std::max(request.size, request.alignment));
+    backend::explain_refusal(kind, std::max(request.size, request.alignment));
     return nullptr;
   }
   // Within one allocator, a realloc is charged only for its growth.
   const size_t paid = request.old && request.old->owner == &allocator ? request.old->size : 0;
   const size_t due = request.size - std::min(paid, request.size);
   if (!allocator.charge(due)) [[unlikely]] {
-    if (traits.kind.pinned) backend::warn_pinned_pool_is_full(request.size, traits.pool_size);
+    backend::explain_full_pool(kind, request.size, allocator.traits().pool_size);
     return nullptr;
   }
-  const Source source = allocator.source();
-  void* block = !source.heap  ? nullptr
-                : request.old ? resize_or_move(allocator, source, request)
-                              : take_new(allocator, source, request);
+  const Source* source = allocator.source(kind);
+  void* block = !source       ? nullptr
+                : request.old ? resize_or_move(allocator, *source, request)
+                              : take_new(allocator, *source, request);
   if (!block) [[unlikely]] {
     allocator.refund(due);
-    if (traits.kind.pinned) backend::warn_cannot_pin(request.size);
+    backend::explain_refusal(kind, request.size);
     return nullptr;
   }
   if (paid > request.size) allocator.refund(paid - request.size);
@@ -108,7 +108,7 @@ void* serve(Allocator& allocator, const Request& request) {
 }
 
 void* serve_from_libgomp(Handle handle, const Request& request) {
-  const HostRuntime* runtime = is_foreign(handle) ? host_runtime() : nullptr;
+  const HostRuntime* runtime = is_foreign(handle) ? host_allocators() : nullptr;
   if (!runtime || !runtime->aligned_alloc) {
     report_error("%#zx is no allocator, or has been destroyed; use one from omp_init_allocator",
                  handle);
@@ -140,7 +140,7 @@ void* serve_with_fallbacks(Allocator* allocator, Handle handle, Request request)
 }
 
 const HostRuntime& maker_of_foreign(const void* block) {
-  const HostRuntime* runtime = host_runtime();
+  const HostRuntime* runtime = host_allocators();
   if (!runtime)
     abort_with("%p did not come from an OpenMP allocator, or this is a double free", block);
   return *runtime;
@@ -170,7 +170,7 @@ void* allocate(size_t size, size_t alignment, Contents contents, Handle handle) 
   const OutsideForkWindow outside;
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
   if (meant != handle && alignment <= pool::kMinAlignment && contents == Contents::kAny &&
-      routes[kNullAllocator].load(std::memory_order_relaxed) != 0)
+      routes[kNullAllocator].load(std::memory_order_relaxed) == kClosedRoute)
     if (void* block = allocate_cached(size, meant)) return block;
   Allocator* allocator = Allocator::find(meant);
   if (allocator) {

@@ -70,7 +70,7 @@ void read_initial_allocator() {
 Handle default_allocator() {
   const OutsideForkWindow outside;
   if (!ever_set.load(std::memory_order_relaxed)) return initial_allocator();
-  const HostRuntime* runtime = host_runtime();
+  const HostRuntime* runtime = host_allocators();
   if (!runtime) return chosen_alone ? chosen_alone : initial_allocator();
   if (chosen_alone) store(*runtime, chosen_alone);
   const Handle stored = runtime->get_default_allocator();
@@ -82,12 +82,10 @@ void set_default_allocator(Handle handle) {
   const OutsideForkWindow outside;
   if (handle == kNullAllocator) handle = kDefaultMemAlloc;
   if (!ever_set.load(std::memory_order_acquire)) {
-    // The null handle now depends on the thread. This route is not 0, so it is never opened again,
-    // and it leads to lane 0.
-    routes[kNullAllocator] = 1;
+    close_route(kNullAllocator);
     ever_set.store(true, std::memory_order_release);
   }
-  if (const HostRuntime* runtime = host_runtime())
+  if (const HostRuntime* runtime = host_allocators())
     store(*runtime, handle);
   else
     chosen_alone = handle;

@@ -13,8 +13,11 @@ inline constexpr unsigned kSharedRecords = 64;
 inline constexpr Handle kRoutedHandles = kFirstSharedHandle + kSharedRecords;
 
 // A lane's first bin in the upper half, the allocator's alignment minus one in the lower.
-// 0 leads to lane 0, whose bins are always empty.
 using Route = uint32_t;
+
+// Both lead to lane 0, whose bins are always empty.
+inline constexpr Route kUnopenedRoute = 0;
+inline constexpr Route kClosedRoute = 1;
 [[gnu::visibility("hidden")]] extern constinit std::atomic<Route> routes[kRoutedHandles];
 
 // A cached block, or null if the request needs the slow path.

@@ -9,6 +9,7 @@
 #include "libgomp/support/export.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
+#include "libgomp/target.h"
 
 using namespace ompmem;
 using namespace ompmem::openmp;
@@ -41,7 +42,7 @@ std::optional<Traits> check_traits(SpaceHandle space, int64_t count, const Trait
                        static_cast<long long>(count), static_cast<const void*>(list));
   const auto traits = make_traits(space, {list, static_cast<size_t>(count)}, problem);
   if (!traits || traits->fb_data == kNullAllocator || Allocator::find(traits->fb_data) ||
-      (is_foreign(traits->fb_data) && host_runtime()))
+      (is_foreign(traits->fb_data) && host_allocators()))
     return traits;
   return problem.set("fb_data is %#zx, but must be a live allocator", traits->fb_data);
 }
@@ -58,7 +59,7 @@ Handle init_allocator(SpaceHandle space, int64_t count, const Trait* list) {
 void destroy_allocator(Handle handle) {
   const OutsideForkWindow outside;
   if (handle == kNullAllocator || Allocator::destroy(handle)) return;
-  if (const HostRuntime* runtime = is_foreign(handle) ? host_runtime() : nullptr)
+  if (const HostRuntime* runtime = is_foreign(handle) ? host_allocators() : nullptr)
     return runtime->destroy_allocator(handle);
   report_error(
       "omp_destroy_allocator: %#zx is predefined, already destroyed or no allocator; destroy each "
@@ -71,7 +72,7 @@ template <class Pause>
 int pause_and_trim(Pause pause) {
   const OutsideForkWindow outside;
   const HostRuntime* runtime = host_runtime();
-  const int result = runtime ? pause(*runtime) : 0;
+  const int result = runtime && runtime->pause_resource ? pause(*runtime) : 0;
   if (result == 0) pool::Heap::trim_all();
   return result;
 }
@@ -139,6 +140,19 @@ OMPMEM_EXPORT void omp_set_default_allocator_(const Handle* handle) {
 
 OMPMEM_EXPORT Handle omp_get_default_allocator() { return default_allocator(); }
 OMPMEM_EXPORT Handle omp_get_default_allocator_() { return default_allocator(); }
+
+OMPMEM_EXPORT void omp_set_default_device(int device) {
+  const OutsideForkWindow outside;
+  if (device != default_device()) close_unified_routes();
+  set_default_device(device);
+  if (awaits_device_hint()) hint_device(device);
+}
+OMPMEM_EXPORT void omp_set_default_device_(const int32_t* device) {
+  omp_set_default_device(*device);
+}
+OMPMEM_EXPORT void omp_set_default_device_8_(const int64_t* device) {
+  omp_set_default_device(static_cast<int>(std::clamp<int64_t>(*device, INT32_MIN, INT32_MAX)));
+}
 
 OMPMEM_EXPORT int omp_pause_resource(int kind, int device) {
   return pause_and_trim([=](const HostRuntime& it) { return it.pause_resource(kind, device); });

@@ -21,6 +21,9 @@ constexpr SpaceName kSpaces[] = {
     {"omp_const_mem_space", kConstMemSpace, backend::Space::kHost},
     {"omp_high_bw_mem_space", kHighBwMemSpace, backend::Space::kHost},
     {"omp_low_lat_mem_space", kLowLatMemSpace, backend::Space::kHost},
+    {"ompx_unified_shared_mem_space", kUnifiedSharedMemSpace, backend::Space::kUnified},
+    {"ompx_gnu_managed_mem_space", kManagedMemSpace, backend::Space::kUnified},
+    {"ompx_host_mem_space", kHostMemSpace, backend::Space::kHost},
 };
 
 struct KeyName {

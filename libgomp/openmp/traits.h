@@ -21,6 +21,7 @@ struct Traits {
   TraitValue fallback = kDefaultMemFb;
   Handle fb_data = kNullAllocator;  // Null unless the fallback is allocator_fb.
 
+  bool follows_default_device() const { return kind.space == backend::Space::kUnified; }
   bool operator==(const Traits&) const = default;
 };
 
@@ -47,6 +48,7 @@ struct Predefined {
 // Ordinary memory cannot fall back to anything better, so all its allocators behave as one.
 inline constexpr Traits kOrdinaryTraits{.fallback = kNullFb};
 inline constexpr Traits kPinnedTraits{.kind = {.pinned = true}, .fallback = kNullFb};
+inline constexpr Traits kUnifiedTraits{.kind = {.space = backend::Space::kUnified}};
 
 inline constexpr Predefined kPredefined[] = {
     {"omp_default_mem_alloc", kDefaultMemAlloc, kOrdinaryTraits},
@@ -60,6 +62,9 @@ inline constexpr Predefined kPredefined[] = {
     {"ompx_gnu_pinned_mem_alloc", kPinnedMemAlloc, kPinnedTraits},
     {"ompx_pinned_mem_alloc", kPinnedMemAlloc, kPinnedTraits},
     {"ompx_pinned_mem_alloc", kBranchPinnedMemAlloc, kPinnedTraits},
+    {"ompx_unified_shared_mem_alloc", kUnifiedSharedMemAlloc, kUnifiedTraits},
+    {"ompx_gnu_managed_mem_alloc", kManagedMemAlloc, kUnifiedTraits},
+    {"ompx_host_mem_alloc", kHostMemAlloc, kOrdinaryTraits},
 };
 
 // Lookups by name ignore letter case.

@@ -9,15 +9,6 @@
 namespace ompmem {
 namespace {
 
-std::optional<bool> parse_switch(std::string_view text) {
-  for (const char* word : {"true", "yes", "on"})
-    if (same_word(text, word)) return true;
-  for (const char* word : {"", "false", "no", "off"})
-    if (same_word(text, word)) return false;
-  if (const auto number = parse_integer<unsigned>(text)) return *number != 0;
-  return std::nullopt;
-}
-
 bool read_switch(const char* name) {
   const std::string_view text = environment(name);
   const std::optional<bool> value = parse_switch(text);

@@ -20,6 +20,9 @@ class SharedObject {
     return SharedObject(dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD));
   }
 
+  // Whatever follows the caller's own object in the lookup order.
+  static SharedObject next() { return SharedObject(RTLD_NEXT); }
+
   explicit operator bool() const { return handle_ != nullptr; }
 
   template <class Function>

@@ -48,6 +48,15 @@ std::optional<Integer> parse_integer(std::string_view text) {
   return value;
 }
 
+inline std::optional<bool> parse_switch(std::string_view text) {
+  for (const char* word : {"true", "yes", "on"})
+    if (same_word(text, word)) return true;
+  for (const char* word : {"", "false", "no", "off"})
+    if (same_word(text, word)) return false;
+  if (const auto number = parse_integer<unsigned>(text)) return *number != 0;
+  return std::nullopt;
+}
+
 }  // namespace ompmem
 
 // The two arguments of a "%.*s".

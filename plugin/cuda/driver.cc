@@ -1,38 +1,23 @@
 #include "plugin/cuda/driver.h"
 
-#include <cstdio>
-
-#include "libgomp/support/shared_object.h"
-#include "plugin/last_error.h"
+#include "plugin/driver_library.h"
 
 namespace ompmem::cuda {
 namespace {
 
 constinit Driver functions{};
-constinit char why_missing[256] = "";
+constinit plugin::DriverLibrary library("libcuda.so.1");
 
-// In a constructor, because the runtime may call a hook while a thread that holds the loader's
-// lock waits for the result.
 [[gnu::constructor]] void open_driver() {
-  const SharedObject library = SharedObject::load("libcuda.so.1");
-  if (!library) {
-    snprintf(why_missing, sizeof why_missing, "no CUDA driver (%s)", dlerror());
-    return;
-  }
-#define OMPMEM_FIND_FUNCTION(name, symbol, parameters) \
-  if (!library.find(#symbol, functions.name))          \
-    snprintf(why_missing, sizeof why_missing, "libcuda.so.1 is too old: it lacks " #symbol);
+  if (!library.open("CUDA driver")) return;
+#define OMPMEM_FIND_FUNCTION(name, symbol, parameters) library.require(#symbol, functions.name);
   OMPMEM_CUDA_FUNCTIONS(OMPMEM_FIND_FUNCTION)
 #undef OMPMEM_FIND_FUNCTION
 }
 
 }  // namespace
 
-const Driver* driver() {
-  if (why_missing[0] == '\0') return &functions;
-  plugin::set_last_error("%s", why_missing);
-  return nullptr;
-}
+const Driver* driver() { return library.is_usable() ? &functions : nullptr; }
 
 bool succeeded(const char* function, Result result) {
   if (result == kSuccess) return true;

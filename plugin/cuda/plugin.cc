@@ -1,6 +1,9 @@
 // The plugin for NVIDIA GPUs.
 #include <ompmem/plugin.h>
 
+#include <atomic>
+#include <iterator>
+
 #include "plugin/cuda/driver.h"
 #include "plugin/last_error.h"
 
@@ -10,24 +13,43 @@ namespace {
 
 constexpr int kAccDeviceNvidia = 5;
 
-// The chosen device's primary context. It is never released, as its memory would go with it.
-constinit Context pinning_context = nullptr;
+constinit int pinning_device = 0;
 
-// Makes a context current for one scope. libgomp takes any context that it finds current for its
-// own, so the thread's must be left as it was.
-class InContext {
- public:
-  explicit InContext(Context context) : result_(driver()->cuCtxPushCurrent(context)) {}
-  InContext(const InContext&) = delete;
-  ~InContext() {
-    Context popped = nullptr;
-    if (result_ == kSuccess) driver()->cuCtxPopCurrent(&popped);
-  }
-  Result result() const { return result_; }
+// A device's primary context, which is never released, as its memory would go with it. Threads
+// that race here only retain it more than once.
+Result retain_context(int ordinal, Context& context) {
+  constexpr int kMostDevices = 256;
+  static constinit std::atomic<Context> retained[kMostDevices] = {};
+  const bool remembered = ordinal >= 0 && ordinal < kMostDevices;
+  if (remembered && (context = retained[ordinal])) return kSuccess;
+  Device device = 0;
+  Result result = driver()->cuDeviceGet(&device, ordinal);
+  if (!succeeded("cuDeviceGet", result)) return result;
+  result = driver()->cuDevicePrimaryCtxRetain(&context, device);
+  if (succeeded("cuDevicePrimaryCtxRetain", result) && remembered) retained[ordinal] = context;
+  return result;
+}
 
- private:
-  Result result_;
-};
+// Makes one driver call in a device's context. libgomp takes any context that it finds current
+// for its own, so the thread's is left as it was.
+template <class... Parameters, class... Arguments>
+Result call_on(int ordinal, const char* name, Result (*function)(Parameters...),
+               Arguments... arguments) {
+  Context context = nullptr;
+  Result result = retain_context(ordinal, context);
+  if (result != kSuccess) return result;
+  result = driver()->cuCtxPushCurrent(context);
+  if (!succeeded("cuCtxPushCurrent", result)) return result;
+  result = function(arguments...);
+  succeeded(name, result);
+  driver()->cuCtxPopCurrent(&context);
+  return result;
+}
+
+#define CALL_ON(ordinal, function, ...) call_on(ordinal, #function, driver()->function, __VA_ARGS__)
+
+// A driver that has shut down has freed everything itself.
+bool is_freed(Result result) { return result == kSuccess || result == kDeinitialized; }
 
 int attribute(int ordinal, int which) {
   Device device = 0;
@@ -59,26 +81,53 @@ bool GOMP_OFFLOAD_can_page_lock(int device) {
          attribute(device, kComputeMode) != kComputeProhibited;
 }
 
-bool GOMP_OFFLOAD_init_device(int ordinal) {
-  Device device = 0;
-  return OMPMEM_CUDA_TRY(cuDeviceGet, &device, ordinal) &&
-         OMPMEM_CUDA_TRY(cuDevicePrimaryCtxRetain, &pinning_context, device);
+bool GOMP_OFFLOAD_init_device(int device) {
+  pinning_device = device;
+  Context context = nullptr;
+  return retain_context(device, context) == kSuccess;
 }
 
 bool GOMP_OFFLOAD_page_locked_host_alloc(void** memory, size_t size) {
-  *memory = nullptr;
-  const InContext context(pinning_context);
-  if (!succeeded("cuCtxPushCurrent", context.result())) return false;
-  const Result result =
-      driver()->cuMemHostAlloc(memory, size, kHostAllocPortable | kHostAllocDeviceMap);
+  const Result result = CALL_ON(pinning_device, cuMemHostAlloc, memory, size,
+                                kHostAllocPortable | kHostAllocDeviceMap);
   if (result != kSuccess) *memory = nullptr;
-  return succeeded("cuMemHostAlloc", result) || result == kOutOfMemory;
+  return result == kSuccess || result == kOutOfMemory;
 }
 
 bool GOMP_OFFLOAD_page_locked_host_free(void* memory) {
-  const InContext context(pinning_context);
-  const Result result =
-      context.result() == kSuccess ? driver()->cuMemFreeHost(memory) : context.result();
-  // A driver that has shut down has freed everything itself.
-  return result == kDeinitialized || succeeded("cuMemFreeHost", result);
+  return is_freed(CALL_ON(pinning_device, cuMemFreeHost, memory));
+}
+
+bool GOMP_OFFLOAD_can_share(int device) { return attribute(device, kManagedMemory) != 0; }
+
+void* GOMP_OFFLOAD_usm_alloc(int device, size_t size) {
+  DevicePointer memory = 0;
+  const Result result = CALL_ON(device, cuMemAllocManaged, &memory, size, kAttachGlobal);
+  return result == kSuccess ? reinterpret_cast<void*>(memory) : nullptr;
+}
+
+bool GOMP_OFFLOAD_usm_free(int device, void* memory) {
+  return is_freed(CALL_ON(device, cuMemFree, reinterpret_cast<DevicePointer>(memory)));
+}
+
+bool GOMP_OFFLOAD_query_pointer(const void* address, ompmem_plugin_allocation* allocation) {
+  *allocation = {OMPMEM_PLUGIN_UNKNOWN, -1, nullptr, 0};
+  if (!driver()) return true;
+  unsigned type = 0, managed = 0;
+  int device = 0;
+  DevicePointer base = 0;
+  size_t size = 0;
+  int wanted[] = {kPointerMemoryType, kPointerIsManaged, kPointerDevice, kPointerRangeStart,
+                  kPointerRangeSize};
+  void* answers[] = {&type, &managed, &device, &base, &size};
+  const Result result = driver()->cuPointerGetAttributes(std::size(wanted), wanted, answers,
+                                                         reinterpret_cast<DevicePointer>(address));
+  // Either is the documented answer for an address that is not the driver's.
+  if (result == kInvalidContext || (result == kSuccess && type == 0)) return true;
+  if (!succeeded("cuPointerGetAttributes", result)) return false;
+  *allocation = {managed != 0              ? OMPMEM_PLUGIN_USM
+                 : type == kHostMemoryType ? OMPMEM_PLUGIN_PINNED
+                                           : OMPMEM_PLUGIN_DEVICE,
+                 device, reinterpret_cast<void*>(base), size};
+  return true;
 }

@@ -12,6 +12,18 @@
 /* Page-locked host memory, with the null_fb fallback. */
 #define ompx_pinned_mem_alloc ompx_gnu_pinned_mem_alloc
 
+/* Memory that the host and the default device use at the same address. For host code only. */
+#define ompx_unified_shared_mem_space ((omp_memspace_handle_t)5)
+#define ompx_unified_shared_mem_alloc ((omp_allocator_handle_t)10)
+#if __GNUC__ < 16
+#define ompx_gnu_managed_mem_space ((omp_memspace_handle_t)200)
+#define ompx_gnu_managed_mem_alloc ((omp_allocator_handle_t)201)
+#endif
+
+/* The host's ordinary memory, whatever -foffload-memory says. For host code only. */
+#define ompx_host_mem_space ((omp_memspace_handle_t)6)
+#define ompx_host_mem_alloc ((omp_allocator_handle_t)11)
+
 /* An undefined symbol that nothing uses. It keeps --as-needed from dropping libompmem when
    libgomp comes first, so that the library can report that order at run time. Without a
    relocation it is no error in a program that is linked without ompmem and preloads it. It is

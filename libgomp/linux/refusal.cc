@@ -1,25 +1,21 @@
-#include "libgomp/linux/pin_warning.h"
-
-#include <unistd.h>
+#include "libgomp/linux/refusal.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdio>
 
 #include "libgomp/linux/allocator.h"
 #include "libgomp/linux/limits.h"
 #include "libgomp/pool/provider.h"
 #include "libgomp/support/message.h"
+#include "libgomp/support/once_per_process.h"
 #include "libgomp/target.h"
+#include "libgomp/usm.h"
 
 namespace ompmem::backend {
 namespace {
 
-bool is_first_in_process() {
-  static constinit std::atomic<pid_t> warned{0};
-  const pid_t self = getpid();
-  return warned.exchange(self) != self;
-}
+constinit OncePerProcess pinning_warning;
+constinit OncePerProcess usm_warning;
 
 void warn(size_t size, const char* limit_name, size_t limit, const char* remedy) {
   report_notice("cannot pin %s (%zu bytes): %s locked, and %s is %s; %s", SizeText(size).c_str(),
@@ -27,10 +23,7 @@ void warn(size_t size, const char* limit_name, size_t limit, const char* remedy)
                 limit == kUnlimited ? "unlimited" : SizeText(limit).c_str(), remedy);
 }
 
-}  // namespace
-
 void warn_cannot_pin(size_t size) {
-  if (!is_first_in_process()) return;
   constexpr char kMemoryLimit[] = "the limit, this machine's memory,";
   if (size > pool::kLargestRequest)
     return warn(size, kMemoryLimit, physical_memory(), "check how the size is computed");
@@ -51,9 +44,37 @@ void warn_cannot_pin(size_t size) {
                              "Slurm: LimitMEMLOCK=infinity)");
 }
 
-void warn_pinned_pool_is_full(size_t size, size_t pool_size) {
-  if (!is_first_in_process()) return;
-  warn(size, "the allocator's pool_size limit", pool_size, "raise that trait or free some blocks");
+void warn_no_usm(Kind kind, size_t size, const char* why) {
+  report_notice("cannot get %s (%zu bytes) of unified shared memory for device %d: %s",
+                SizeText(size).c_str(), size, kind.device, why);
+}
+
+const char* why_no_usm(Kind kind, size_t size) {
+  if (size > pool::kLargestRequest)
+    return "no machine has that much; check how the size is computed";
+  if (plugins_were_dropped()) return "memory is short";
+  const char* obstacle = usm_obstacle(kind);
+  return obstacle ? obstacle : usm_source(kind.device).plugin->why();
+}
+
+}  // namespace
+
+void explain_refusal(Kind kind, size_t size) {
+  if (kind.space == Space::kUnified) {
+    if (usm_warning.is_first()) warn_no_usm(kind, size, why_no_usm(kind, size));
+  } else if (kind.pinned && pinning_warning.is_first()) {
+    warn_cannot_pin(size);
+  }
+}
+
+void explain_full_pool(Kind kind, size_t size, size_t pool_size) {
+  if (kind.space == Space::kUnified) {
+    if (usm_warning.is_first())
+      warn_no_usm(kind, size, "the allocator's pool_size is used up; raise it or free some blocks");
+  } else if (kind.pinned && pinning_warning.is_first()) {
+    warn(size, "the allocator's pool_size limit", pool_size,
+         "raise that trait or free some blocks");
+  }
 }
 
 }  // namespace ompmem::backend

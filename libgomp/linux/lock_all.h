@@ -1,0 +1,15 @@
+// The always-pinned mode: the whole process is locked, now and in future.
+#pragma once
+
+#include <cstddef>
+
+namespace ompmem::backend {
+
+// Says why, and carries on, if it cannot be done safely.
+void lock_all_memory();
+
+// Whether the mode has locked a mapping that was just made. The program may have ended it with
+// munlockall, and fork ends it too.
+bool is_locked_by_mode(char* fresh_mapping);
+
+}  // namespace ompmem::backend

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "libgomp/mapping/map_kinds.h"
+#include "libgomp/support/buffer.h"
+#include "libgomp/usm_ranges.h"
+
+namespace ompmem::mapping {
+
+// A pointer, stored in USM, that a construct attaches to data outside USM.
+struct Attachment {
+  void** slot;
+  char* pointer;  // The host's value.
+  size_t bias;    // From there to the mapped data.
+};
+
+// A construct's entries with every one that lies in USM made harmless, so that libgomp neither
+// copies USM nor writes to it. None is removed, since their positions are kernel arguments.
+struct Entries {
+  enum class Construct { kMapping, kExitData, kUpdate };
+
+  Entries(const usm_ranges::Device& device, Construct construct, size_t count, void** addresses,
+          const size_t* sizes, const MapKind* kinds);
+
+  size_t count;
+  void** addresses;  // The caller's own: use_device_ptr returns its results there.
+  ScopedBuffer<size_t> sizes;
+  ScopedBuffer<MapKind> kinds;
+  ScopedBuffer<Attachment> attachments;
+};
+
+// For a failure to get the little memory that a construct needs, which libgomp treats as fatal too.
+void require_memory(bool obtained);
+
+}  // namespace ompmem::mapping

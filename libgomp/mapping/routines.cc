@@ -1,0 +1,160 @@
+// The entry points that stand before libgomp's target constructs and device memory routines, so
+// that USM reaches a device at its own address and is never copied.
+#include "libgomp/host_runtime.h"
+#include "libgomp/mapping/attachments.h"
+#include "libgomp/support/bits.h"
+#include "libgomp/support/driver_scope.h"
+#include "libgomp/support/export.h"
+#include "libgomp/target.h"
+
+using namespace ompmem;
+using namespace ompmem::mapping;
+using usm_ranges::Device;
+
+namespace {
+
+constexpr int kDefaultDevice = -1;
+constexpr unsigned kNowait = 1;
+constexpr unsigned kExitData = 2;
+
+// The device of a construct, ready for USM. False if the construct needs no care.
+Device prepare_device(int number) {
+  if (number == kDefaultDevice && (usm_ranges::any() || awaits_device_hint()))
+    number = default_device();
+  if (awaits_device_hint() && number >= 0 && number < offload_device_count()) hint_device(number);
+  const Device device(usm_ranges::any() ? number : -1);
+  if (device) device.associate_ranges();
+  return device;
+}
+
+// Firstprivate data is captured before a construct waits for its dependences, which may change it.
+void capture_firstprivates(const Entries& entries, Buffer<void*>& addresses, Buffer<char>& copies) {
+  require_memory(addresses.append({entries.addresses, entries.count}));
+  ScopedBuffer<size_t> offsets;
+  for (size_t i = 0; i < entries.count; ++i) {
+    require_memory(offsets.append(copies.size()));
+    if (kind_of(entries.kinds[i]) == kFirstprivate && addresses[i])
+      require_memory(copies.append({static_cast<char*>(addresses[i]), entries.sizes[i]}));
+  }
+  for (size_t i = 0; i < entries.count; ++i)
+    if (kind_of(entries.kinds[i]) == kFirstprivate && addresses[i] && entries.sizes[i] != 0)
+      addresses[i] = &copies[offsets[i]];
+}
+
+// The data is mapped by an enclosing region, since only then are its device addresses known. The
+// host's values must be back before the host goes on, so the region is not deferred.
+void run_with_device_values(const Device& device, void (*region)(void*), const Entries& entries,
+                            unsigned flags, void** depend, void** arguments) {
+  const HostRuntime& runtime = offload_runtime();
+  require_host_values(entries.attachments);
+  ScopedBuffer<void*> addresses;
+  ScopedBuffer<char> firstprivates;
+  capture_firstprivates(entries, addresses, firstprivates);
+  if (depend) runtime.taskwait_depend(depend);
+
+  const DriverScope scope;
+  ScopedBuffer<MapKind> enclosing;
+  for (const MapKind kind : entries.kinds)
+    require_memory(enclosing.append(for_enclosing_region(kind)));
+  runtime.target_data(device.number(), entries.count, addresses.begin(), entries.sizes.begin(),
+                      enclosing.begin());
+  {
+    const DeviceValues values(device, entries.attachments);
+    runtime.target(device.number(), region, entries.count, addresses.begin(), entries.sizes.begin(),
+                   entries.kinds.begin(), flags & ~kNowait, nullptr, arguments);
+  }
+  runtime.target_end_data();
+}
+
+// USM is the host's memory as much as the device's, and libgomp can copy between the host and any
+// device, and waits for the copy.
+int device_for_copy(const void* address, int number) {
+  if (!usm_ranges::any()) return number;
+  const Device device(number);
+  return device && device.shares(address) ? offload_device_count() : number;
+}
+
+}  // namespace
+
+OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t count,
+                                   void** addresses, size_t* sizes, MapKind* kinds, unsigned flags,
+                                   void** depend, void** arguments) {
+  const HostRuntime& runtime = offload_runtime();
+  const Device device = prepare_device(number);
+  if (!device)
+    return runtime.target(number, region, count, addresses, sizes, kinds, flags, depend, arguments);
+  const Entries entries(device, Entries::Construct::kMapping, count, addresses, sizes, kinds);
+  // libgomp maps a region's code like data. Without any for this device, the host runs it.
+  if ((entries.attachments.size() != 0 || has_attachments(device)) &&
+      runtime.target_is_present(reinterpret_cast<void*>(region), device.number()))
+    return run_with_device_values(device, region, entries, flags, depend, arguments);
+  // While it waits for dependences, libgomp runs the program's other tasks.
+  const DriverScope scope(!depend);
+  runtime.target(number, region, count, addresses, entries.sizes.begin(), entries.kinds.begin(),
+                 flags, depend, arguments);
+}
+
+OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** addresses, size_t* sizes,
+                                        MapKind* kinds) {
+  const HostRuntime& runtime = offload_runtime();
+  const Device device = prepare_device(number);
+  if (!device) return runtime.target_data(number, count, addresses, sizes, kinds);
+  const Entries entries(device, Entries::Construct::kMapping, count, addresses, sizes, kinds);
+  require_host_values(entries.attachments);
+  const DriverScope scope;
+  runtime.target_data(number, count, addresses, entries.sizes.begin(), entries.kinds.begin());
+  remember_attachments(device, entries.attachments);
+}
+
+OMPMEM_EXPORT void GOMP_target_update_ext(int number, size_t count, void** addresses, size_t* sizes,
+                                          MapKind* kinds, unsigned flags, void** depend) {
+  const HostRuntime& runtime = offload_runtime();
+  const Device device = prepare_device(number);
+  if (!device) return runtime.target_update(number, count, addresses, sizes, kinds, flags, depend);
+  const Entries entries(device, Entries::Construct::kUpdate, count, addresses, sizes, kinds);
+  const DriverScope scope(!depend);
+  runtime.target_update(number, count, addresses, entries.sizes.begin(), kinds, flags, depend);
+}
+
+OMPMEM_EXPORT void GOMP_target_enter_exit_data(int number, size_t count, void** addresses,
+                                               size_t* sizes, MapKind* kinds, unsigned flags,
+                                               void** depend) {
+  const HostRuntime& runtime = offload_runtime();
+  const Device device = prepare_device(number);
+  if (!device)
+    return runtime.target_enter_exit_data(number, count, addresses, sizes, kinds, flags, depend);
+  const auto construct =
+      flags & kExitData ? Entries::Construct::kExitData : Entries::Construct::kMapping;
+  const Entries entries(device, construct, count, addresses, sizes, kinds);
+  require_host_values(entries.attachments);
+  // An attachment whose data is not mapped yet would be taken for one that has ended.
+  if (entries.attachments.size() != 0) flags &= ~kNowait;
+  const DriverScope scope(!depend);
+  runtime.target_enter_exit_data(number, count, addresses, entries.sizes.begin(),
+                                 entries.kinds.begin(), flags, depend);
+  remember_attachments(device, entries.attachments);
+}
+
+OMPMEM_EXPORT int omp_target_is_present(const void* address, int number) {
+  const HostRuntime& runtime = offload_runtime();
+  if (usm_ranges::any())
+    if (const Device device(number); device && device.shares(address)) return 1;
+  return runtime.target_is_present(address, number);
+}
+
+OMPMEM_EXPORT int omp_target_memcpy(void* to, const void* from, size_t length, size_t to_offset,
+                                    size_t from_offset, int to_device, int from_device) {
+  return offload_runtime().target_memcpy(to, from, length, to_offset, from_offset,
+                                         device_for_copy(to, to_device),
+                                         device_for_copy(from, from_device));
+}
+
+OMPMEM_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t element_size,
+                                         int dimensions, const size_t* volume,
+                                         const size_t* to_offsets, const size_t* from_offsets,
+                                         const size_t* to_extents, const size_t* from_extents,
+                                         int to_device, int from_device) {
+  return offload_runtime().target_memcpy_rect(
+      to, from, element_size, dimensions, volume, to_offsets, from_offsets, to_extents,
+      from_extents, device_for_copy(to, to_device), device_for_copy(from, from_device));
+}

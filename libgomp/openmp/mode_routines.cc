@@ -1,0 +1,116 @@
+// The runtime's half of -foffload-memory; redirect/ is the half that is linked into the program.
+#include "libgomp/linux/lock_all.h"
+#include "libgomp/openmp/blocks.h"
+#include "libgomp/openmp/modes.h"
+#include "libgomp/openmp/routes.h"
+#include "libgomp/pool/heap.h"
+#include "libgomp/support/driver_scope.h"
+#include "libgomp/support/export.h"
+#include "libgomp/support/fork_window.h"
+#include "libgomp/support/message.h"
+#include "libgomp/target.h"
+#include "libgomp/usm.h"
+
+using namespace ompmem;
+using namespace ompmem::openmp;
+
+constinit ModeState ompmem_mode_state{.smallest = SIZE_MAX, .has_blocks = false};
+
+namespace {
+
+// Below this a copy's latency hides what pinning gains.
+constexpr size_t kSmallestWorthPinning = 64 * kKiB;
+
+constinit std::atomic<Mode> mode{Mode::kNone};
+
+const char* name_of(Mode it) { return it == Mode::kPinned ? "pinned" : "unified"; }
+
+// The allocator for the program's own calls, or null while they are to stay with malloc.
+Handle find_allocator() {
+  const DriverScope scope;
+  bool possible = false;
+  if (mode == Mode::kUnified) {
+    possible = has_usm_devices();
+  } else if (const std::optional<PageLocker> locker = page_locker_if_settled()) {
+    possible = locker->plugin != nullptr;
+  } else {
+    return kNullAllocator;
+  }
+  if (!possible) {
+    ompmem_mode_state.smallest = SIZE_MAX;
+    return kNullAllocator;
+  }
+  ompmem_mode_state.has_blocks = true;
+  return mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
+}
+
+Handle mode_allocator() {
+  if (DriverScope::is_inside()) return kNullAllocator;
+  const OutsideForkWindow outside;
+  if (!ompmem_mode_state.has_blocks || plugins_were_dropped()) return find_allocator();
+  return mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
+}
+
+}  // namespace
+
+OMPMEM_EXPORT void GOMP_enable_pinned_mode() {
+  const KeepErrno keep;
+  static constinit Once once;
+  once.run(backend::lock_all_memory);
+}
+
+void ompmem_mode_start(Mode wanted, Redirect redirect) {
+  Mode current = Mode::kNone;
+  if (!mode.compare_exchange_strong(current, wanted) && current != wanted)
+    exit_with(
+        "parts of this program were linked with -foffload-memory=%s and others with "
+        "-foffload-memory=%s; use one mode throughout",
+        name_of(current), name_of(wanted));
+  if (wanted == Mode::kPinned) GOMP_enable_pinned_mode();
+
+  static constinit Once once;
+  once.run([&] {
+    if (redirect == Redirect::kNotInExecutable)
+      return report_error(
+          "a library was linked with -foffload-memory=%s, but the executable was not, so "
+          "allocations stay as they are; link it with that flag too",
+          name_of(wanted));
+    if (redirect == Redirect::kFreeIsTaken)
+      return report_error(
+          "-foffload-memory=%s leaves allocations as they are, since the executable defines or "
+          "hides free() itself; link its allocator as a shared library",
+          name_of(wanted));
+    if (wanted == Mode::kPinned) accept_device_hints();
+    ompmem_mode_state.smallest = wanted == Mode::kPinned ? kSmallestWorthPinning : 1;
+    // Else the driver's first call of that operator could be the program's first allocation.
+    if (wanted == Mode::kUnified && redirect == Redirect::kWithOwnNew)
+      ompmem_mode_free(ompmem_mode_alloc(1, 1, false));
+  });
+}
+
+void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed) {
+  const KeepErrno keep;
+  const Handle handle = size <= pool::kLargestRequest ? mode_allocator() : kNullAllocator;
+  if (handle == kNullAllocator) return nullptr;
+  if (alignment <= pool::kMinAlignment && !zeroed)
+    if (void* block = allocate_cached(size, handle)) return block;
+  return allocate(size, alignment, zeroed ? Contents::kZeroed : Contents::kAny, handle);
+}
+
+void* ompmem_mode_realloc(void* block, size_t size) {
+  const KeepErrno keep;
+  const Handle handle = mode_allocator();
+  return reallocate(block, size, handle != kNullAllocator ? handle : kHostMemAlloc, kNullAllocator);
+}
+
+size_t ompmem_mode_size(void* block) {
+  return pool::page_map::span_of(block) ? pool::Block::at(block).size() : 0;
+}
+
+bool ompmem_mode_free(void* block) {
+  if (pool::free_to_cache(block)) return true;
+  if (!pool::page_map::span_of(block)) return false;
+  const KeepErrno keep;
+  deallocate(block, kNullAllocator);
+  return true;
+}

@@ -1,0 +1,39 @@
+// The interface between libompmem and the objects of redirect/. Those are linked into users'
+// programs, so nothing here may change.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+namespace ompmem::openmp {
+
+enum class Mode : int { kNone, kPinned, kUnified };
+
+// Whether every library's free() will recognise our blocks.
+enum class Redirect : int { kReady, kWithOwnNew, kNotInExecutable, kFreeIsTaken };
+
+struct ModeState {
+  std::atomic<size_t> smallest;  // Smaller requests are not for us; SIZE_MAX if none is.
+  std::atomic<bool> has_blocks;  // Set before the first block is handed out.
+};
+
+}  // namespace ompmem::openmp
+
+extern "C" {
+#pragma GCC visibility push(default)
+
+extern constinit ompmem::openmp::ModeState ompmem_mode_state;
+
+// Called by each executable and library that was linked with the flag. The first call decides.
+void ompmem_mode_start(ompmem::openmp::Mode mode, ompmem::openmp::Redirect redirect);
+
+// These two return null to leave the request to the next allocator. None changes errno.
+void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed);
+void* ompmem_mode_realloc(void* our_block, size_t size);
+
+// 0 and false for a block that is not ours.
+size_t ompmem_mode_size(void* block);
+bool ompmem_mode_free(void* block);
+
+#pragma GCC visibility pop
+}

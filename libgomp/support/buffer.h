@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <span>
+#include <type_traits>
+
+#include "libgomp/support/metadata.h"
+
+namespace ompmem {
+
+// A growing array in the metadata arena. It has no destructor, so that it can be a global.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  T* begin() const { return data_; }
+  T* end() const { return data_ + size_; }
+  size_t size() const { return size_; }
+  T& operator[](size_t index) const { return data_[index]; }
+
+  // These fail, and change nothing, when there is no memory.
+  [[nodiscard]] bool insert(size_t index, std::span<const T> values) {
+    if (size_ + values.size() > capacity_) {
+      const size_t capacity = std::bit_ceil(std::max<size_t>(size_ + values.size(), 8));
+      T* data = metadata::create_zeroed<T>(capacity);
+      if (!data) return false;
+      std::copy(begin(), end(), data);
+      metadata::destroy(std::exchange(data_, data), std::exchange(capacity_, capacity));
+    }
+    std::copy_backward(begin() + index, end(), end() + values.size());
+    std::ranges::copy(values, begin() + index);
+    size_ += values.size();
+    return true;
+  }
+  [[nodiscard]] bool append(std::span<const T> values) { return insert(size_, values); }
+  [[nodiscard]] bool append(const T& value) { return append({&value, 1}); }
+
+  template <class Predicate>
+  void erase_if(Predicate predicate) {
+    size_ = std::remove_if(begin(), end(), predicate) - begin();
+  }
+
+  void reset() {
+    metadata::destroy(data_, capacity_);
+    *this = {};
+  }
+
+ private:
+  T* data_ = nullptr;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+template <class T>
+class ScopedBuffer : public Buffer<T> {
+ public:
+  ScopedBuffer() = default;
+  ScopedBuffer(const ScopedBuffer&) = delete;
+  ~ScopedBuffer() { this->reset(); }
+};
+
+}  // namespace ompmem

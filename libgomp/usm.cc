@@ -1,0 +1,82 @@
+#include "libgomp/usm.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "libgomp/host_runtime.h"
+#include "libgomp/support/driver_scope.h"
+#include "libgomp/support/message.h"
+#include "libgomp/support/mutex.h"
+
+namespace ompmem {
+namespace {
+
+constexpr int kMostDevices = 64;
+
+int device_count() {
+  if (plugins_were_dropped()) return 0;
+  if (!host_runtime()) return plugins().device_count();
+  const int count = offload_device_count();
+  static constinit std::atomic<bool> looked_for_gpu{false};
+  if (count == 0 && !looked_for_gpu.load(std::memory_order_relaxed) &&
+      !looked_for_gpu.exchange(true) && plugins().device_count() != 0)
+    report_notice(
+        "unified shared memory is ordinary memory here: there is a GPU, but libgomp has no device; "
+        "install GCC's offloading support (Debian: gcc-offload-nvptx or gcc-offload-amdgcn) and "
+        "check OMP_TARGET_OFFLOAD");
+  return count;
+}
+
+UsmSource find_source(int device) {
+  const Plugins found = plugins();
+  const std::optional<OffloadDevice> in_libgomp = offload_device(device);
+  const auto [plugin, ordinal] = in_libgomp ? found.find(*in_libgomp) : found.nth_device(device);
+  if (!plugin)
+    return {.obstacle = "no ompmem plugin serves it; check OMPMEM_PLUGIN and the installation"};
+  if (!plugin->usm_alloc || !plugin->usm_free)
+    return {.obstacle = "its plugin offers none; use ompx_pinned_mem_alloc or map clauses"};
+  const DriverScope scope;
+  if (plugin->can_share && !plugin->can_share(ordinal))
+    return {.obstacle = "the device does not support it; use ompx_pinned_mem_alloc or map clauses"};
+  return {plugin, ordinal};
+}
+
+}  // namespace
+
+bool has_usm_devices() { return device_count() != 0; }
+
+int usm_default_device() {
+  const int count = std::min(device_count(), kMostDevices);
+  const int device = count != 0 ? default_device() : kHostDevice;
+  return device >= 0 && device < count ? device : kHostDevice;
+}
+
+UsmSource usm_source(int device) {
+  static constinit Once known[kMostDevices];
+  static constinit UsmSource sources[kMostDevices];
+  if (!known[device].done()) {
+    const UsmSource source = find_source(device);  // It may open libraries, so not under the Once.
+    known[device].run([&] { sources[device] = source; });
+  }
+  return sources[device];
+}
+
+void* gomp_usm_alloc(int device, size_t size) {
+  const UsmSource source = usm_source(device);
+  const DriverScope scope;
+  void* memory = source.plugin->usm_alloc(source.ordinal, size);
+  if (memory) note_driver_in_use();
+  return memory;
+}
+
+bool gomp_usm_free(int device, void* memory) {
+  const UsmSource source = usm_source(device);
+  const DriverScope scope;
+  // A reset of the device takes its memory with it, and leaves nothing to free.
+  if (source.plugin->is_usm_ptr && !source.plugin->is_usm_ptr(memory)) return true;
+  if (source.plugin->usm_free(source.ordinal, memory)) return true;
+  source.plugin->report_failure(source.ordinal, "free unified shared memory");
+  return false;
+}
+
+}  // namespace ompmem

@@ -1,0 +1,32 @@
+// Unified shared memory from the plugin that serves an OpenMP device.
+#pragma once
+
+#include <cstddef>
+
+#include "libgomp/plugins.h"
+
+namespace ompmem {
+
+inline constexpr int kHostDevice = -1;
+
+// OpenMP's devices are libgomp's. In a process without libgomp they are those of the plugins.
+bool has_usm_devices();
+
+// The calling task's default device, or kHostDevice.
+int usm_default_device();
+
+// Who provides a device's unified shared memory. The answer for a number never changes.
+struct UsmSource {
+  const Plugin* plugin = nullptr;
+  int ordinal = 0;
+  const char* obstacle = nullptr;  // Why there can be none; else null.
+};
+UsmSource usm_source(int device);
+
+// Null on failure. The device's source has no obstacle.
+void* gomp_usm_alloc(int device, size_t size);
+
+// False if the driver refused, and the memory is still ours.
+bool gomp_usm_free(int device, void* memory);
+
+}  // namespace ompmem

@@ -1,0 +1,153 @@
+// The plugin for AMD GPUs. All its memory is open to every GPU.
+#include <ompmem/plugin.h>
+#include <sys/mman.h>
+
+#include "libgomp/support/text.h"
+#include "plugin/hsa/topology.h"
+#include "plugin/hsa/usm_records.h"
+#include "plugin/last_error.h"
+
+using namespace ompmem;
+using namespace ompmem::hsa;
+
+namespace {
+
+constexpr int kAccDeviceRadeon = 8;
+
+constinit Topology topology{};
+constinit UsmRecords usm;
+
+hsa_status_t pool_alloc(size_t size, void*& memory) {
+  memory = nullptr;
+  if (!topology.host_pool) {
+    plugin::set_last_error("no fine-grained host memory pool is open to every GPU");
+    return HSA_STATUS_ERROR;
+  }
+  void* allocated = nullptr;
+  hsa_status_t status =
+      runtime()->hsa_amd_memory_pool_allocate(*topology.host_pool, size, 0, &allocated);
+  if (!succeeded("hsa_amd_memory_pool_allocate", status)) return status;
+  // Each call replaces the set of agents, so all are named at once.
+  status =
+      runtime()->hsa_amd_agents_allow_access(topology.gpu_count, topology.gpus, nullptr, allocated);
+  if (succeeded("hsa_amd_agents_allow_access", status))
+    memory = allocated;
+  else
+    runtime()->hsa_amd_memory_pool_free(allocated);
+  return status;
+}
+
+// A runtime that has shut down has freed everything itself.
+bool pool_free(void* memory) {
+  const hsa_status_t status = runtime()->hsa_amd_memory_pool_free(memory);
+  return status == HSA_STATUS_ERROR_NOT_INITIALIZED ||
+         succeeded("hsa_amd_memory_pool_free", status);
+}
+
+// Coarse-grained pages have one writer at a time, and unrelated blocks share pages.
+std::optional<uint64_t> svm_grain() {
+  constexpr char kName[] = "OMPMEM_HSA_COARSE_GRAINED";
+  const char* value = secure_getenv(kName);
+  const std::optional<bool> coarse = parse_switch(trimmed(value ? value : ""));
+  if (coarse)
+    return *coarse ? HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED : HSA_AMD_SVM_GLOBAL_FLAG_FINE_GRAINED;
+  plugin::set_last_error("%s is \"%s\"; set it to 1 or 0", kName, value);
+  return std::nullopt;
+}
+
+void* svm_alloc(size_t size) {
+  const std::optional<uint64_t> grain = svm_grain();
+  if (!grain) return nullptr;
+  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) {
+    plugin::set_last_error("mmap: %m");
+    return nullptr;
+  }
+  hsa_amd_svm_attribute_pair_t attributes[1 + Topology::kMostGpus] = {
+      {HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG, *grain}};
+  size_t count = 1;
+  for (unsigned gpu = 0; gpu < topology.gpu_count && !topology.svm_is_open_by_default; ++gpu)
+    attributes[count++] = {HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE, topology.gpus[gpu].handle};
+  if (OMPMEM_HSA_TRY(hsa_amd_svm_attributes_set, memory, size, attributes, count)) return memory;
+  munmap(memory, size);
+  return nullptr;
+}
+
+bool release_usm(void* memory, size_t size) {
+  if (!topology.has_svm) return pool_free(memory);
+  if (munmap(memory, size) == 0) return true;
+  plugin::set_last_error("munmap: %m");
+  return false;
+}
+
+}  // namespace
+
+unsigned GOMP_OFFLOAD_version() { return OMPMEM_PLUGIN_VERSION; }
+
+const char* GOMP_OFFLOAD_get_name() { return "hsa"; }
+
+int GOMP_OFFLOAD_get_type() { return kAccDeviceRadeon; }
+
+int GOMP_OFFLOAD_get_num_devices() {
+  topology = discover_topology();
+  return static_cast<int>(topology.gpu_count);
+}
+
+bool GOMP_OFFLOAD_can_page_lock(int) { return topology.host_pool.has_value(); }
+
+bool GOMP_OFFLOAD_page_locked_host_alloc(void** memory, size_t size) {
+  // The second means more than the pool can give in one piece.
+  const hsa_status_t status = pool_alloc(size, *memory);
+  return status == HSA_STATUS_SUCCESS || status == HSA_STATUS_ERROR_OUT_OF_RESOURCES ||
+         status == HSA_STATUS_ERROR_INVALID_ALLOCATION;
+}
+
+bool GOMP_OFFLOAD_page_locked_host_free(void* memory) { return pool_free(memory); }
+
+bool GOMP_OFFLOAD_can_share(int) { return topology.has_svm || topology.host_pool; }
+
+void* GOMP_OFFLOAD_usm_alloc(int device, size_t size) {
+  if (device < 0 || device >= static_cast<int>(topology.gpu_count)) {
+    plugin::set_last_error("there is no device %d", device);
+    return nullptr;
+  }
+  void* memory = nullptr;
+  if (topology.has_svm)
+    memory = svm_alloc(size);
+  else
+    pool_alloc(size, memory);
+  if (!memory || usm.add({OMPMEM_PLUGIN_USM, device, memory, size})) return memory;
+  release_usm(memory, size);
+  plugin::set_last_error("out of memory");
+  return nullptr;
+}
+
+bool GOMP_OFFLOAD_usm_free(int, void* memory) {
+  // The record goes first: once the memory is released, its address may be another thread's.
+  const auto allocation = usm.remove(memory);
+  if (allocation && allocation->base == memory && release_usm(memory, allocation->size))
+    return true;
+  if (!allocation || allocation->base != memory)
+    plugin::set_last_error("%p is no unified shared allocation", memory);
+  if (allocation) usm.add(*allocation);
+  return false;
+}
+
+bool GOMP_OFFLOAD_query_pointer(const void* address, ompmem_plugin_allocation* allocation) {
+  *allocation =
+      usm.find(address).value_or(ompmem_plugin_allocation{OMPMEM_PLUGIN_UNKNOWN, -1, nullptr, 0});
+  if (allocation->memory == OMPMEM_PLUGIN_USM || topology.gpu_count == 0 || !address) return true;
+  hsa_amd_pointer_info_t info{};
+  info.size = sizeof info;
+  if (!OMPMEM_HSA_TRY(hsa_amd_pointer_info, address, &info, nullptr, nullptr, nullptr))
+    return false;
+  if (info.type == HSA_EXT_POINTER_TYPE_UNKNOWN) return true;
+  if (info.type == HSA_EXT_POINTER_TYPE_LOCKED) {
+    *allocation = {OMPMEM_PLUGIN_PINNED, -1, info.hostBaseAddress, info.sizeInBytes};
+    return true;
+  }
+  const int device = topology.ordinal_of(info.agentOwner);
+  *allocation = {device < 0 ? OMPMEM_PLUGIN_PINNED : OMPMEM_PLUGIN_DEVICE, device,
+                 info.agentBaseAddress, info.sizeInBytes};
+  return true;
+}

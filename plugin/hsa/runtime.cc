@@ -1,0 +1,33 @@
+#include "plugin/hsa/runtime.h"
+
+#include "plugin/driver_library.h"
+
+namespace ompmem::hsa {
+namespace {
+
+constinit Runtime functions{};
+constinit plugin::DriverLibrary library("libhsa-runtime64.so.1");
+
+[[gnu::constructor]] void open_runtime() {
+  if (!library.open("HSA runtime")) return;
+#define OMPMEM_FIND_FUNCTION(name) library.require(#name, functions.name);
+  OMPMEM_HSA_FUNCTIONS(OMPMEM_FIND_FUNCTION)
+#undef OMPMEM_FIND_FUNCTION
+  library.find("hsa_amd_svm_attributes_set", functions.hsa_amd_svm_attributes_set);
+}
+
+}  // namespace
+
+const Runtime* runtime() { return library.is_usable() ? &functions : nullptr; }
+
+bool succeeded(const char* function, hsa_status_t status) {
+  if (status == HSA_STATUS_SUCCESS) return true;
+  const char* text = nullptr;
+  if (functions.hsa_status_string(status, &text) == HSA_STATUS_SUCCESS && text)
+    plugin::set_last_error("%s gave error %#x, %s", function, status, text);
+  else
+    plugin::set_last_error("%s gave error %#x", function, status);
+  return false;
+}
+
+}  // namespace ompmem::hsa

@@ -1,0 +1,40 @@
+// The HSA runtime, opened with dlopen so that the plugin loads where there is none.
+#pragma once
+
+#include <hsa/hsa.h>
+#include <hsa/hsa_ext_amd.h>
+
+namespace ompmem::hsa {
+
+#define OMPMEM_HSA_FUNCTIONS(FUNCTION)         \
+  FUNCTION(hsa_init)                           \
+  FUNCTION(hsa_status_string)                  \
+  FUNCTION(hsa_system_get_info)                \
+  FUNCTION(hsa_iterate_agents)                 \
+  FUNCTION(hsa_agent_get_info)                 \
+  FUNCTION(hsa_amd_agent_iterate_memory_pools) \
+  FUNCTION(hsa_amd_memory_pool_get_info)       \
+  FUNCTION(hsa_amd_agent_memory_pool_get_info) \
+  FUNCTION(hsa_amd_memory_pool_allocate)       \
+  FUNCTION(hsa_amd_memory_pool_free)           \
+  FUNCTION(hsa_amd_agents_allow_access)        \
+  FUNCTION(hsa_amd_pointer_info)
+
+struct Runtime {
+#define OMPMEM_DECLARE_FUNCTION(name) decltype(&::name) name;  // NOLINT(*-parentheses)
+  OMPMEM_HSA_FUNCTIONS(OMPMEM_DECLARE_FUNCTION)
+  OMPMEM_DECLARE_FUNCTION(hsa_amd_svm_attributes_set)  // Null before ROCm 4.3.
+#undef OMPMEM_DECLARE_FUNCTION
+};
+
+// Null, with the last error set, if the library is missing.
+const Runtime* runtime();
+
+// True for HSA_STATUS_SUCCESS; anything else becomes the last error.
+bool succeeded(const char* function, hsa_status_t status);
+
+}  // namespace ompmem::hsa
+
+// Calls a runtime function and says whether it succeeded.
+#define OMPMEM_HSA_TRY(function, ...) \
+  ::ompmem::hsa::succeeded(#function, ::ompmem::hsa::runtime()->function(__VA_ARGS__))

@@ -1,0 +1,97 @@
+#include "plugin/hsa/topology.h"
+
+#include <algorithm>
+#include <span>
+
+#include "plugin/last_error.h"
+
+namespace ompmem::hsa {
+namespace {
+
+// `iterate` is one of the runtime's walks, short of its callback and data.
+template <class Item, class Iterate, class Visit>
+hsa_status_t for_each(Iterate iterate, Visit visit) {
+  return iterate(
+      [](Item item, void* data) {
+        (*static_cast<Visit*>(data))(item);
+        return HSA_STATUS_SUCCESS;
+      },
+      &visit);
+}
+
+template <class Visit>
+bool for_each_agent(hsa_device_type_t wanted, Visit visit) {
+  const auto filter = [&](hsa_agent_t agent) {
+    hsa_device_type_t type{};
+    if (OMPMEM_HSA_TRY(hsa_agent_get_info, agent, HSA_AGENT_INFO_DEVICE, &type) && type == wanted)
+      visit(agent);
+  };
+  return succeeded("hsa_iterate_agents",
+                   for_each<hsa_agent_t>(runtime()->hsa_iterate_agents, filter));
+}
+
+// Zero if the runtime does not answer.
+template <class Value>
+Value pool_info(hsa_amd_memory_pool_t pool, hsa_amd_memory_pool_info_t attribute) {
+  Value value{};
+  return OMPMEM_HSA_TRY(hsa_amd_memory_pool_get_info, pool, attribute, &value) ? value : Value{};
+}
+
+bool system_flag(hsa_system_info_t attribute) {
+  bool value = false;
+  return runtime()->hsa_system_get_info(attribute, &value) == HSA_STATUS_SUCCESS && value;
+}
+
+bool suits_host_memory(hsa_amd_memory_pool_t pool, std::span<const hsa_agent_t> gpus) {
+  if (pool_info<hsa_amd_segment_t>(pool, HSA_AMD_MEMORY_POOL_INFO_SEGMENT) !=
+          HSA_AMD_SEGMENT_GLOBAL ||
+      !pool_info<bool>(pool, HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED))
+    return false;
+  const auto flags = pool_info<uint32_t>(pool, HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS);
+  const auto may_access = [&](hsa_agent_t gpu) {
+    hsa_amd_memory_pool_access_t access{};
+    return OMPMEM_HSA_TRY(hsa_amd_agent_memory_pool_get_info, gpu, pool,
+                          HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, &access) &&
+           access != HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
+  };
+  return (flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED) != 0 &&
+         (flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_KERNARG_INIT) == 0 &&
+         std::ranges::all_of(gpus, may_access);
+}
+
+}  // namespace
+
+int Topology::ordinal_of(hsa_agent_t agent) const {
+  const hsa_agent_t* gpu =
+      std::ranges::find(gpus, gpus + gpu_count, agent.handle, &hsa_agent_t::handle);
+  return gpu != gpus + gpu_count ? static_cast<int>(gpu - gpus) : -1;
+}
+
+Topology discover_topology() {
+  Topology found{};
+  if (!runtime() || !succeeded("hsa_init", runtime()->hsa_init())) return {};
+  const auto add_gpu = [&](hsa_agent_t gpu) {
+    if (found.gpu_count < Topology::kMostGpus) found.gpus[found.gpu_count++] = gpu;
+  };
+  if (!for_each_agent(HSA_DEVICE_TYPE_GPU, add_gpu)) return {};
+  if (found.gpu_count == 0) {
+    plugin::set_last_error("the HSA runtime sees no GPU");
+    return {};
+  }
+  for_each_agent(HSA_DEVICE_TYPE_CPU, [&](hsa_agent_t cpu) {
+    const auto pools = [=](auto callback, void* data) {
+      return runtime()->hsa_amd_agent_iterate_memory_pools(cpu, callback, data);
+    };
+    for_each<hsa_amd_memory_pool_t>(pools, [&](hsa_amd_memory_pool_t pool) {
+      if (!found.host_pool && suits_host_memory(pool, {found.gpus, found.gpu_count}))
+        found.host_pool = pool;
+    });
+  });
+  found.has_svm =
+      runtime()->hsa_amd_svm_attributes_set && system_flag(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED);
+  found.svm_is_open_by_default =
+      found.has_svm && system_flag(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT);
+  return found;
+}
+
+}  // namespace ompmem::hsa

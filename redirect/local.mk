@@ -1,0 +1,23 @@
+# What the compiler driver finds through pkg-config's -B and -specs.
+compilerdir = $(libdir)/ompmem
+MODE_MARKERS = redirect/ompmem-pinned.s redirect/ompmem-unified.s
+dist_compiler_DATA = config/ompmem.specs redirect/ompmem-marker.h
+nodist_compiler_DATA = $(MODE_MARKERS)
+compiler_LIBRARIES = redirect/libompmem-redirect.a redirect/libompmem-pinned.a \
+  redirect/libompmem-unified.a
+EXTRA_DIST += redirect/marker.s.in
+CLEANFILES += $(MODE_MARKERS)
+
+$(MODE_MARKERS): redirect/ompmem-%.s: redirect/marker.s.in
+	$(AM_V_GEN)$(MKDIR_P) redirect && $(SED) 's/@''MODE@/$*/' $< >$@
+
+# These go into users' executables and libraries, in any language and from any release of GCC.
+REDIRECT_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS) -fPIC -fno-plt -fno-lto -fasynchronous-unwind-tables
+
+redirect_libompmem_redirect_a_SOURCES = redirect/executable.cc redirect/redirect.h \
+  redirect/wrap_malloc.cc redirect/wrap_new.cc
+redirect_libompmem_redirect_a_CXXFLAGS = $(REDIRECT_CXXFLAGS)
+redirect_libompmem_pinned_a_SOURCES = redirect/start.cc
+redirect_libompmem_pinned_a_CXXFLAGS = $(REDIRECT_CXXFLAGS)
+redirect_libompmem_unified_a_SOURCES = redirect/start.cc
+redirect_libompmem_unified_a_CXXFLAGS = $(REDIRECT_CXXFLAGS) -DOMPMEM_UNIFIED

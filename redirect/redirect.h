@@ -1,0 +1,41 @@
+// What -foffload-memory links into a program.
+//  - The linker's --wrap sends the module's own allocation calls to wrap_*.cc. Other libraries'
+//    calls are left alone: a driver allocates while it holds its locks.
+//  - Any library may free or resize such a block, so the executable, which comes first in every
+//    lookup, defines free, realloc and delete. They pass other blocks to the next definition.
+#pragma once
+
+#include <dlfcn.h>
+
+#include <bit>
+
+#include "libgomp/openmp/modes.h"
+
+namespace ompmem::redirect {
+
+inline bool is_for_us(size_t size) {
+  return size >= ompmem_mode_state.smallest.load(std::memory_order_relaxed);
+}
+
+inline bool any_block_is_ours() {
+  return ompmem_mode_state.has_blocks.load(std::memory_order_relaxed);
+}
+
+// A bad alignment is left for the next allocator to refuse.
+inline void* try_allocate(size_t size, size_t alignment = 1, bool zeroed = false) {
+  return is_for_us(size) && std::has_single_bit(alignment)
+             ? ompmem_mode_alloc(size, alignment, zeroed)
+             : nullptr;
+}
+
+template <class Function>
+Dl_info module_of(Function* function) {
+  Dl_info module{};
+  if (!dladdr(reinterpret_cast<void*>(function), &module)) return {};
+  return module;
+}
+
+}  // namespace ompmem::redirect
+
+// Defined in the executable only. A library's constructors run first, so it calls this too.
+extern "C" [[gnu::weak, gnu::visibility("default")]] void __ompmem_start_executable();
