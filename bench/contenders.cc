@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #include <cstdlib>
-#include <vector>
+#include <cstring>
 
 namespace bench {
 namespace {
@@ -22,16 +22,52 @@ std::optional<Contender> open_malloc(const char* path, const char* malloc, const
       MallocLike{find<void*(size_t)>(library, malloc), find<void(void*)>(library, free)}, false};
 }
 
-std::optional<Contender> open_pinned(const char* path) {
-  void* library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND) : nullptr;
-  if (!library) return std::nullopt;
-  const omp_alloctrait_t traits[] = {{omp_atk_pinned, omp_atv_true},
-                                     {omp_atk_fallback, omp_atv_null_fb}};
-  const auto init = find<decltype(omp_init_allocator)>(library, "omp_init_allocator");
-  return Contender{OpenmpLike{find<void*(size_t, uintptr_t)>(library, "omp_alloc"),
-                              find<void(void*, uintptr_t)>(library, "omp_free"),
-                              init(omp_default_mem_space, 2, traits)},
-                   true};
+struct OpenmpRuntime {
+  explicit OpenmpRuntime(const char* path)
+      : library(path ? dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND) : nullptr) {}
+
+  std::optional<Contender> with(uintptr_t allocator, bool locks) const {
+    if (!library) return std::nullopt;
+    const auto realloc = find<void*(void*, size_t, uintptr_t, uintptr_t)>(library, "omp_realloc");
+    return Contender{OpenmpLike{find<void*(size_t, uintptr_t)>(library, "omp_alloc"),
+                                find<void(void*, uintptr_t)>(library, "omp_free"), allocator},
+                     locks, [=](void* block, size_t, size_t size) {
+                       return realloc(block, size, allocator, allocator);
+                     }};
+  }
+
+  uintptr_t pinned(uintptr_t pool_size = omp_atv_default) const {
+    if (!library) return omp_null_allocator;
+    const omp_alloctrait_t traits[] = {{omp_atk_pinned, omp_atv_true},
+                                       {omp_atk_fallback, omp_atv_null_fb},
+                                       {omp_atk_pool_size, pool_size}};
+    const auto init = find<decltype(omp_init_allocator)>(library, "omp_init_allocator");
+    return init(omp_default_mem_space, 3, traits);
+  }
+
+  void* library;
+};
+
+std::optional<Contender> open_ompmem(const std::string& variant) {
+  constexpr uintptr_t kUnifiedSharedMemAlloc = 10;
+  const OpenmpRuntime libgomp("libgomp.so.1");  // As in any OpenMP program.
+  const OpenmpRuntime ompmem("libompmem.so.1");
+  if (!ompmem.library) return std::nullopt;
+  if (variant == "-default") return ompmem.with(omp_default_mem_alloc, false);
+  if (variant == "-usm") return ompmem.with(kUnifiedSharedMemAlloc, false);
+  if (variant == "-pool") return ompmem.with(ompmem.pinned(uintptr_t{1} << 34), true);
+  if (variant == "-clause")
+    return Contender{
+        ClauseLike{find<void*(size_t, size_t, uintptr_t)>(ompmem.library, "GOMP_alloc"),
+                   find<void(void*, uintptr_t)>(ompmem.library, "GOMP_free"), ompmem.pinned()},
+        true};
+  return variant.empty() ? ompmem.with(ompmem.pinned(), true) : std::nullopt;
+}
+
+// The lock goes with the mapping, and mremap extends it.
+void* resize_mapping(void* block, size_t size, size_t new_size) {
+  void* moved = mremap(block, size, new_size, MREMAP_MAYMOVE);
+  return moved != MAP_FAILED ? moved : nullptr;
 }
 
 }  // namespace
@@ -44,10 +80,16 @@ void* MlockPerBlock::allocate(size_t size) {
 void MlockPerBlock::release(void* block, size_t size) { munmap(block, size); }
 
 std::optional<Contender> open_contender(const std::string& name) {
-  if (name == "ompmem") return open_pinned("libompmem.so.1");
+  if (name.starts_with("ompmem")) return open_ompmem(name.substr(strlen("ompmem")));
   if (name == "mimalloc") return open_malloc("libmimalloc.so.2", "mi_malloc", "mi_free");
   if (name == "glibc") return open_malloc("libc.so.6", "malloc", "free");
-  if (name == "mlock") return Contender{MlockPerBlock{}, true};
+  if (name == "mlock") return Contender{MlockPerBlock{}, true, resize_mapping};
+  if (name == "libgomp") return OpenmpRuntime("libgomp.so.1").with(omp_default_mem_alloc, false);
+  if (name == "libgomp16") {
+    const OpenmpRuntime libgomp(getenv("BENCH_LIBGOMP16"));
+    return libgomp.with(libgomp.pinned(), true);
+  }
+  if (name.starts_with("umf-")) return open_umf(name.substr(strlen("umf-")));
   return std::nullopt;
 }
 

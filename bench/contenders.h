@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -25,17 +26,38 @@ struct OpenmpLike {
   void release(void* block, size_t) const { free(block, allocator); }
 };
 
+// What GCC calls for an allocate clause.
+struct ClauseLike {
+  void* (*alloc)(size_t, size_t, uintptr_t);
+  void (*free)(void*, uintptr_t);
+  uintptr_t allocator;
+  void* allocate(size_t size) const { return alloc(alignof(double), size, allocator); }
+  void release(void* block, size_t) const { free(block, allocator); }
+};
+
+struct UmfLike {
+  void* (*malloc)(void*, size_t);
+  int (*free)(void*, void*);
+  void* pool;
+  void* allocate(size_t size) const { return malloc(pool, size); }
+  void release(void* block, size_t) const { free(pool, block); }
+};
+
 struct MlockPerBlock {
   static void* allocate(size_t size);
   static void release(void* block, size_t size);
 };
 
 struct Contender {
-  std::variant<MallocLike, OpenmpLike, MlockPerBlock> calls;
+  std::variant<MallocLike, OpenmpLike, ClauseLike, UmfLike, MlockPerBlock> calls;
   bool locks;  // Its memory must be found locked, or the measurement is void.
+  std::function<void*(void* block, size_t size, size_t new_size)> resize = nullptr;
 };
 
 // Empty if the contender is not installed.
 std::optional<Contender> open_contender(const std::string& name);
+
+// One of UMF's pools over a provider of mmap+mlock memory.
+std::optional<Contender> open_umf(const std::string& pool);
 
 }  // namespace bench

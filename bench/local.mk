@@ -1,18 +1,35 @@
-EXTRA_DIST += bench/compare
+EXTRA_DIST += bench/chart.awk bench/compare bench/figures.awk bench/malloc_heavy.c bench/rows.tsv \
+  bench/tables.awk
+
+EXTRA_PROGRAMS += bench/start_up
+bench_start_up_SOURCES = bench/start_up.c
+
+MALLOC_HEAVY = bench/malloc_heavy_plain bench/malloc_heavy_unified
+CLEANFILES += $(MALLOC_HEAVY) bench/figures.tsv bench/performance.svg
+bench/malloc_heavy_unified: private MODE = -foffload-memory=unified
+$(MALLOC_HEAVY): bench/malloc_heavy.c stage.stamp
+	$(AM_V_CC)$(MKDIR_P) bench && $(CC) $(WARNINGS) $(CFLAGS) $(HOST_ONLY) $(MODE) $< \
+	  $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -o $@
 
 if HAVE_BENCHMARK
 EXTRA_PROGRAMS += bench/measure
-bench_measure_SOURCES = bench/contenders.cc bench/contenders.h bench/measure.cc \
-  bench/process_memory.h bench/speed.cc bench/workload.h
+bench_measure_SOURCES = bench/contenders.cc bench/contenders.h bench/first_use.cc \
+  bench/footprint.cc bench/measure.cc bench/process_memory.h bench/speed.cc bench/umf.cc \
+  bench/workload.h
 bench_measure_CXXFLAGS = $(AM_CXXFLAGS) $(BENCHMARK_CFLAGS)
 bench_measure_LDADD = $(BENCHMARK_LIBS) -ldl
 
-# Times belong to the mlock path; a simulated or a real driver would only add its chunk size.
-benchmarks: bench/measure stage.stamp
-	@LD_LIBRARY_PATH='$(STAGE)$(libdir)' OMPMEM_PLUGIN=none $(srcdir)/bench/compare bench/measure
+# ROWS is a pattern that selects lines of rows.tsv.
+BENCH_AWK = $(AWK) -f $(srcdir)/bench/figures.awk -f
+benchmarks: bench/measure bench/start_up $(MALLOC_HEAVY) stage.stamp
+	@$(srcdir)/bench/compare bench '$(STAGE)$(libdir)/libompmem.so' "$$ROWS" >bench/figures.tsv
+	@$(BENCH_AWK) $(srcdir)/bench/chart.awk bench/figures.tsv >bench/performance.svg
+	@$(BENCH_AWK) $(srcdir)/bench/tables.awk bench/figures.tsv
 else
 benchmarks:
 	@echo "Google Benchmark is missing: install it and run configure again" >&2; exit 1
 endif
 
 .PHONY: benchmarks
+
+include bench/gpu/local.mk

@@ -34,6 +34,8 @@ int main(int argc, char** argv) {
     return EXIT_SUCCESS;
   }
   bench::add_speed_workloads();
+  bench::add_first_use_workloads();
+  bench::add_footprint_workloads();
   bench::ValueReporter reporter;
   const std::string only = std::string("^") + argv[2] + "(/|$)";
   return benchmark::RunSpecifiedBenchmarks(&reporter, only) == 1 ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -3,9 +3,9 @@
 
 #include <benchmark/benchmark.h>
 
-#include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <ctime>
 #include <random>
 
 #include "bench/contenders.h"
@@ -52,13 +52,31 @@ inline void report(benchmark::State& state, double value) {
 
 class Stopwatch {
  public:
-  double nanoseconds() const {
-    return std::chrono::duration<double, std::nano>(Clock::now() - start_).count();
-  }
+  explicit Stopwatch(clockid_t clock = CLOCK_MONOTONIC) : clock_(clock), start_(now()) {}
+  double nanoseconds() const { return static_cast<double>(now() - start_); }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
+  int64_t now() const {
+    timespec time{};
+    clock_gettime(clock_, &time);
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  }
+
+  clockid_t clock_;
+  int64_t start_;
+};
+
+// Registers `figure(calls)`, for what can be measured only once in a process.
+template <class Figure>
+void add_once(const std::string& name, Figure figure) {
+  add(name, [=](benchmark::State& state, auto calls) {
+    while (state.KeepRunning()) report(state, figure(calls));
+  })->Iterations(1);
+}
+
+struct Block {
+  void* address;
+  size_t size;
 };
 
 struct Sizes {
@@ -74,5 +92,7 @@ struct Sizes {
 };
 
 void add_speed_workloads();
+void add_first_use_workloads();
+void add_footprint_workloads();
 
 }  // namespace bench
