@@ -16,19 +16,19 @@ libgomp_libcore_la_SOURCES = \
   libgomp/openmp/traits.cc libgomp/openmp/traits.h libgomp/plugins.cc libgomp/plugins.h \
   libgomp/pool/cache_registry.cc libgomp/pool/extents.cc libgomp/pool/extents.h \
   libgomp/pool/extents_release.cc libgomp/pool/free_spans.h libgomp/pool/heap.cc \
-  libgomp/pool/heap.h libgomp/pool/lane.cc libgomp/pool/lane.h libgomp/pool/misuse.h \
-  libgomp/pool/page_map.cc libgomp/pool/page_map.h libgomp/pool/provider.h \
-  libgomp/pool/retention.h libgomp/pool/shortage.h libgomp/pool/size_classes.h \
-  libgomp/pool/span.h libgomp/pool/thread_cache.cc libgomp/pool/thread_cache.h \
-  libgomp/pool/tiling.cc libgomp/pool/tiling.h libgomp/support/bits.h libgomp/support/buffer.h \
-  libgomp/support/driver_scope.h libgomp/support/export.h libgomp/support/fork_window.cc \
-  libgomp/support/fork_window.h libgomp/support/list.h libgomp/support/message.cc \
-  libgomp/support/message.h libgomp/support/metadata.cc libgomp/support/metadata.h \
-  libgomp/support/mutex.cc libgomp/support/mutex.h libgomp/support/once_per_process.h \
-  libgomp/support/process.cc libgomp/support/process.h libgomp/support/settings.cc \
-  libgomp/support/settings.h libgomp/support/shared_object.cc libgomp/support/shared_object.h \
-  libgomp/support/text.h libgomp/target.cc libgomp/target.h libgomp/usm.cc libgomp/usm.h \
-  libgomp/usm_ranges.cc libgomp/usm_ranges.h
+  libgomp/pool/heap.h libgomp/pool/label.h libgomp/pool/lane.cc libgomp/pool/lane.h \
+  libgomp/pool/misuse.h libgomp/pool/page_map.cc libgomp/pool/page_map.h libgomp/pool/provider.h \
+  libgomp/pool/quota.cc libgomp/pool/quota.h libgomp/pool/retention.h libgomp/pool/shortage.h \
+  libgomp/pool/size_classes.h libgomp/pool/span.h libgomp/pool/thread_cache.cc \
+  libgomp/pool/thread_cache.h libgomp/pool/tiling.cc libgomp/pool/tiling.h libgomp/support/bits.h \
+  libgomp/support/buffer.h libgomp/support/driver_scope.h libgomp/support/export.h \
+  libgomp/support/fork_window.cc libgomp/support/fork_window.h libgomp/support/list.h \
+  libgomp/support/message.cc libgomp/support/message.h libgomp/support/metadata.cc \
+  libgomp/support/metadata.h libgomp/support/mutex.cc libgomp/support/mutex.h \
+  libgomp/support/once_per_process.h libgomp/support/process.cc libgomp/support/process.h \
+  libgomp/support/settings.cc libgomp/support/settings.h libgomp/support/shared_object.cc \
+  libgomp/support/shared_object.h libgomp/support/text.h libgomp/target.cc libgomp/target.h \
+  libgomp/usm.cc libgomp/usm.h libgomp/usm_ranges.cc libgomp/usm_ranges.h
 
 lib_LTLIBRARIES += libompmem.la
 libompmem_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)

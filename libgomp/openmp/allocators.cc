@@ -14,7 +14,11 @@ namespace {
 
 // A private handle is tag, generation, index. No address starts like the tag.
 constexpr Handle kPrivateTag = Handle{0x6f6d} << 48;
-constexpr unsigned kGenerationShift = 32;
+constexpr unsigned kGenerationShift = 24;
+constexpr uint64_t kIndexMask = (1 << kGenerationShift) - 1;
+
+// While no task has changed it, the unified space means the same to every thread.
+constinit std::atomic<bool> one_default_device{true};
 
 constexpr size_t kRecordsPerBlock = 1024;
 constexpr size_t kRecordBlocks = 4096;
@@ -67,8 +71,7 @@ class Registry {
     if (!allocator && !(allocator = private_record(traits))) return kNullAllocator;
     ++allocator->users_;
     ++memory->users;
-    if (allocator->index_ < kSharedRecords) return kFirstSharedHandle + allocator->index_;
-    return kPrivateTag | Handle{allocator->generation_} << kGenerationShift | allocator->index_;
+    return allocator->handle();
   }
 
   bool destroy(Handle handle) {
@@ -79,7 +82,7 @@ class Registry {
       if (!allocator || allocator->users_ == 0) return false;
       --allocator->users_;
       // A record whose generation has come full circle is not used again.
-      if (allocator->index_ >= kSharedRecords && ++allocator->generation_ != 0)
+      if (allocator->is_private() && ++allocator->generation_ != 0)
         allocator->next_vacant_ = std::exchange(vacant_, allocator);
       unused_kind = allocator->traits_.kind;
       if (--memory_of(unused_kind)->users != 0) return true;
@@ -102,7 +105,7 @@ class Registry {
     Source* source =
         heap ? metadata::create<Source>(Source{kind, heap, nullptr, allocator.sources_}) : nullptr;
     if (!source) return nullptr;
-    if (allocator.index_ < kSharedRecords)
+    if (!allocator.is_private())
       source->plain_lane = heap->add_plain_lane(allocator.label(allocator.traits_.alignment, 0, 0));
     allocator.sources_.store(source, std::memory_order_release);
     return source;
@@ -112,7 +115,7 @@ class Registry {
     const Lock lock(mutex_);
     if (routes[handle] != kUnopenedRoute) return;
     is_unified_[handle] = allocator.traits_.follows_default_device();
-    routes[handle] = is_unified_[handle] && default_device_varies_
+    routes[handle] = is_unified_[handle] && !one_default_device
                          ? kClosedRoute
                          : Route{lane.first_bin} << 16 | (allocator.traits_.alignment - 1);
   }
@@ -123,11 +126,16 @@ class Registry {
   }
 
   void close_unified_routes() {
-    if (default_device_varies_) return;
     const Lock lock(mutex_);
+    if (!one_default_device) return;
+    one_default_device = false;
     for (Handle handle = 0; handle < kRoutedHandles; ++handle)
       if (is_unified_[handle]) routes[handle] = kClosedRoute;
-    default_device_varies_ = true;
+    const auto is_unified = [](const Memory& it) {
+      return it.kind.space == backend::Space::kUnified;
+    };
+    for (const Memory& memory : memories_)
+      if (is_unified(memory)) return pool::ThreadCache::close_all_tabs(nullptr);
   }
 
   void on_fork(ForkPhase phase) { hold_across_fork(mutex_, phase); }
@@ -184,8 +192,7 @@ class Registry {
     record->traits_ = traits;
     for (const Source* source = record->sources_.exchange(nullptr); source;)
       metadata::destroy(const_cast<Source*>(std::exchange(source, source->next)));
-    record->charged_ = 0;
-    ++record->generation_;
+    record->quota_.begin(++record->generation_, traits.pool_size);
     return record;
   }
 
@@ -194,7 +201,6 @@ class Registry {
   std::atomic<size_t> shared_count_{0};
   size_t private_count_ = 0;
   Allocator* vacant_ = nullptr;
-  std::atomic<bool> default_device_varies_{false};
   bool is_unified_[kRoutedHandles] = {};
   std::atomic<Allocator*> predefined_[kFirstSharedHandle] = {};
   std::atomic<Allocator*> blocks_[kRecordBlocks] = {};
@@ -207,21 +213,30 @@ constinit Registry registry;
 Allocator* Allocator::find(Handle handle) {
   if (handle < kFirstSharedHandle) return registry.predefined(handle);
   if (handle < kRoutedHandles) return registry.shared_at(handle - kFirstSharedHandle);
-  Allocator* record = registry.at(static_cast<uint32_t>(handle));
-  if (!record) return nullptr;
-  const Handle generation = record->generation_.load(std::memory_order_relaxed);
-  const bool current = handle >> kGenerationShift == (kPrivateTag >> kGenerationShift | generation);
-  return current && generation % 2 == 1 ? record : nullptr;
+  Allocator* record = registry.at(handle & kIndexMask);
+  const bool live = record && record->generation_.load(std::memory_order_relaxed) % 2 == 1;
+  return live && record->handle() == handle ? record : nullptr;
 }
 
-Allocator* Allocator::owner_of(BlockLabel label) {
-  Allocator* record = registry.at(label.allocator);
-  return record->generation_.load(std::memory_order_relaxed) == label.generation ? record : nullptr;
+Allocator* Allocator::owner_of(pool::Label label) {
+  Allocator* record = registry.at(label.owner() & kIndexMask);
+  return record && record->owner() == label.owner() ? record : nullptr;
+}
+
+uint64_t Allocator::owner() const {
+  return uint64_t{generation_.load(std::memory_order_relaxed)} << kGenerationShift | index_;
+}
+
+Handle Allocator::handle() const {
+  return is_private() ? kPrivateTag | owner() : kFirstSharedHandle + index_;
 }
 
 Handle Allocator::create(const Traits& traits) { return registry.create(traits); }
 
-bool Allocator::destroy(Handle handle) { return registry.destroy(handle); }
+bool Allocator::destroy(Handle handle) {
+  pool::ThreadCache::close_own_tab(handle);
+  return registry.destroy(handle);
+}
 
 backend::Kind Allocator::current_kind() const {
   if (!traits_.follows_default_device()) [[likely]]
@@ -243,24 +258,26 @@ const Source* Allocator::source(backend::Kind kind) {
 }
 
 pool::Label Allocator::label(size_t alignment, size_t size, size_t usable_size) const {
-  return std::bit_cast<pool::Label>(
-      BlockLabel{.allocator = index_,
-                 .generation = generation_.load(std::memory_order_relaxed),
-                 .alignment_log2 = static_cast<uint64_t>(std::countr_zero(alignment)),
-                 .slack = has_pool_size() ? usable_size - size : 0});
+  return pool::Label(owner(), alignment).with_slack(is_private() ? usable_size - size : 0);
 }
 
-bool Allocator::charge(size_t size) {
-  if (!has_pool_size()) return true;
-  size_t charged = charged_.load(std::memory_order_relaxed);
-  do {
-    if (size > traits_.pool_size - charged) return false;
-  } while (!charged_.compare_exchange_weak(charged, charged + size, std::memory_order_relaxed));
-  return true;
+void Allocator::open_tab(const Source& source) {
+  static constinit const std::atomic<bool> kAlways{true};
+  if (!is_private() || traits_.alignment > pool::kPageSize) return;
+  pool::ThreadCache::open_tab({.key = handle(),
+                               .label = {owner(), traits_.alignment},
+                               .first_bin = source.heap->labelled_lane().first_bin,
+                               .alignment_mask = static_cast<uint32_t>(traits_.alignment - 1),
+                               .quota = has_pool_size() ? &quota_ : nullptr,
+                               .era = generation_.load(std::memory_order_relaxed),
+                               .credit = 0,
+                               .most_credit = 0},
+                              traits_.follows_default_device() ? one_default_device : kAlways);
 }
 
-void Allocator::refund(size_t size) {
-  if (has_pool_size()) charged_.fetch_sub(size, std::memory_order_relaxed);
+void Allocator::open_tab_for_frees() {
+  if (!is_private() || traits_.follows_default_device()) return;
+  if (const Source* source = known_source(traits_.kind)) open_tab(*source);
 }
 
 bool is_foreign(Handle handle) {

@@ -13,14 +13,6 @@
 
 namespace ompmem::openmp {
 
-// What the pool's label says of a block.
-struct BlockLabel {
-  uint64_t allocator : 24;
-  uint64_t generation : 16;
-  uint64_t alignment_log2 : 6;  // What it was promised, perhaps by another allocator.
-  uint64_t slack : 18;          // Usable minus requested bytes, if the allocator has a pool_size.
-};
-
 // Where an allocator's blocks come from. One in the unified space has a source for each device.
 struct Source {
   backend::Kind kind;
@@ -33,7 +25,7 @@ class alignas(kCacheLine) Allocator {
  public:
   // Null for a handle that is not one of ours, or no longer.
   static Allocator* find(Handle handle);
-  static Allocator* owner_of(BlockLabel label);
+  static Allocator* owner_of(pool::Label label);
 
   // Null if there is no memory. Each call needs its own destroy().
   static Handle create(const Traits& traits);
@@ -45,15 +37,24 @@ class alignas(kCacheLine) Allocator {
   backend::Kind current_kind() const;
   const Source* source(backend::Kind kind);  // Null if there is no memory to make it.
 
-  // `size` matters only under a pool_size.
+  // A private record's labels have the requested size.
   pool::Label label(size_t alignment, size_t size, size_t usable_size) const;
 
   // Counts bytes against pool_size.
-  bool charge(size_t size);
-  void refund(size_t size);
+  bool charge(size_t size) { return !has_pool_size() || quota_.charge(size); }
+  void refund(size_t size) {
+    if (has_pool_size()) quota_.refund(generation_.load(std::memory_order_relaxed), size);
+  }
+
+  // Lets the calling thread's next small requests take the fast path of a private record.
+  void open_tab(const Source& source);
+  void open_tab_for_frees();
 
  private:
   friend class Registry;
+  bool is_private() const { return index_ >= kSharedRecords; }
+  uint64_t owner() const;
+  Handle handle() const;
   const Source* known_source(backend::Kind kind) const;
 
   Traits traits_;
@@ -62,7 +63,7 @@ class alignas(kCacheLine) Allocator {
   std::atomic<const Source*> sources_{nullptr};
   size_t users_ = 0;
   Allocator* next_vacant_ = nullptr;
-  alignas(kCacheLine) std::atomic<size_t> charged_{0};
+  pool::Quota quota_;
 };
 
 // A handle that libgomp itself may have made: a pointer from malloc.

@@ -16,10 +16,10 @@ namespace {
 // A live block of ours, with what its label says.
 struct Held {
   explicit Held(pool::Block live) : block(live) {
-    const auto label = std::bit_cast<BlockLabel>(block.label());
+    const pool::Label label = block.label();
     owner = Allocator::owner_of(label);
-    alignment = size_t{1} << label.alignment_log2;
-    size = block.size() - label.slack;
+    alignment = label.alignment();
+    size = block.size() - label.slack();
   }
 
   void refund() const {
@@ -29,7 +29,7 @@ struct Held {
   pool::Block block;
   Allocator* owner;  // Null if it has been destroyed.
   size_t alignment;
-  size_t size;  // As requested if the owner has a pool_size, else as usable.
+  size_t size;  // As requested if the owner is a private record, else as usable.
 };
 
 struct Request {
@@ -104,6 +104,7 @@ void* serve(Allocator& allocator, const Request& request) {
   }
   if (paid > request.size) allocator.refund(paid - request.size);
   if (request.old && paid == 0) request.old->refund();
+  if (request.size <= pool::kLargestSmall) allocator.open_tab(*source);
   return block;
 }
 
@@ -208,6 +209,7 @@ void deallocate(void* block, Handle handle) {
   Held held(live);
   held.block.free();
   held.refund();
+  if (held.owner && held.size <= pool::kLargestSmall) held.owner->open_tab_for_frees();
 }
 
 }  // namespace ompmem::openmp

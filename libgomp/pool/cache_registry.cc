@@ -68,6 +68,7 @@ void ThreadCache::retire_own(void* own) {
       cache->empty(account, true);
       used[used_count++] = &lanes[account]->extents();
     }
+    cache->close_tabs(nullptr);
     live_caches.remove(cache);
     spare_caches.push_front(cache);
   }
@@ -82,11 +83,12 @@ void ThreadCache::enroll(Lane& lane, uint16_t account) {
   lanes[lane_count++] = &lane;
 }
 
-void ThreadCache::drain_all(uint16_t account) {
+template <class Concerned, class Action>
+void ThreadCache::visit_from_outside(Concerned concerned, Action action) {
   const Lock lock(mutex);
   bool others = false;
   for (ThreadCache& cache : live_caches) {
-    if (cache.accounts_[account].granted.load(std::memory_order_relaxed) == 0) continue;
+    if (!concerned(cache)) continue;
     cache.closed.store(true);
     others |= &cache != own_gate;
   }
@@ -95,10 +97,21 @@ void ThreadCache::drain_all(uint16_t account) {
     if (!cache.closed.load(std::memory_order_relaxed)) continue;
     if (&cache == own_gate || others_have_seen_it) {
       while (cache.busy.load(std::memory_order_acquire)) nap();
-      cache.empty(account, true);
+      action(cache);
     }
     cache.closed.store(false, std::memory_order_release);
   }
+}
+
+void ThreadCache::drain_all(uint16_t account) {
+  visit_from_outside(
+      [=](ThreadCache& cache) { return cache.accounts_[account].granted.load() != 0; },
+      [=](ThreadCache& cache) { cache.empty(account, true); });
+}
+
+void ThreadCache::close_all_tabs(const Quota* quota) {
+  visit_from_outside([](ThreadCache&) { return true; },
+                     [=](ThreadCache& cache) { cache.close_tabs(quota); });
 }
 
 void ThreadCache::empty(uint16_t account, bool return_blocks) {
@@ -118,7 +131,8 @@ void ThreadCache::empty(uint16_t account, bool return_blocks) {
 
 void ThreadCache::on_fork(ForkPhase phase) {
   if (phase == ForkPhase::kInChild) {
-    // Another thread may have been halfway through a change, so its cache is not even read.
+    // Another thread may have been halfway through a change, so its blocks are given up.
+    for (ThreadCache& cache : live_caches) cache.close_tabs(nullptr);
     live_caches = {};
     if (own_gate != &no_cache) {
       auto* cache = static_cast<ThreadCache*>(own_gate);

@@ -197,7 +197,7 @@ void Extents::on_fork(ForkPhase phase) {
       // Frees of the parent's small blocks must not reach a thread cache.
       for (Span* span = chunk.first; span; span = span->above)
         if (chunk.use == Use::kSmall && !span->is_free)
-          page_map::set(span->base, span->size, span, 0);
+          page_map::set(span->base, span->size, span, span->bin = 0);
     }
     tiling_.disinherit();
     retention_ = {};

@@ -21,7 +21,7 @@ Heap* heap_after(const Heap* heap) {
 
 Heap::Heap(Provider& provider)
     : extents_(provider),
-      labelled_lane_({.heap = this, .extents = &extents_, .labelled = true, .label = 0}) {
+      labelled_lane_({.heap = this, .extents = &extents_, .labelled = true, .label = {}}) {
   lanes_.push_back(&labelled_lane_);
 }
 
@@ -107,6 +107,7 @@ Heap::Result Heap::allocate_large(const Request& request, bool thorough) {
   if (!span) return {nullptr, taken.outcome};
   span->heap = this;
   span->lane = nullptr;
+  span->labels = nullptr;
   span->label = request.label;
   page_map::set(span->base, kPageSize, span, 0);
   if (request.zeroed && taken.dirty_size != 0)

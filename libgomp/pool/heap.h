@@ -20,7 +20,7 @@ class Block {
   explicit operator bool() const { return span_ != nullptr; }
   void* address() const { return address_; }
   Heap& heap() const { return *span_->heap; }
-  size_t size() const { return span_->lane ? kClassSize[span_->size_class] : span_->size; }
+  size_t size() const { return span_->lane ? span_->block_size : span_->size; }
   Label label() const { return label_ ? *label_ : span_->label; }
 
   // Fails on a block from a plain lane, unless the label stays the same.
@@ -54,7 +54,7 @@ class Heap {
     size_t size;  // From 1 to kLargestRequest.
     size_t alignment = kMinAlignment;
     bool zeroed = false;
-    Label label = 0;
+    Label label{};
     Lane* plain_lane = nullptr;  // If there is one for that label.
   };
   // A block of block_size(size, alignment) bytes, or null after giving back all that was free.
@@ -67,6 +67,7 @@ class Heap {
   void shed();
 
   Provider& provider() const { return extents_.provider(); }
+  const Lane& labelled_lane() const { return labelled_lane_; }
 
   static void trim_all();
   static void on_fork(ForkPhase phase);

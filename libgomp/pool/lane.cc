@@ -57,7 +57,7 @@ Lane::Taken Lane::take_from_partial(Class& spans, std::span<void*> blocks) {
   Taken taken{.outcome = Outcome::kDone};
   while (taken.count < blocks.size() && !spans.partial.empty()) {
     Span& span = *spans.partial.front();
-    const size_t block = kClassSize[span.size_class];
+    const size_t block = span.block_size;
     const unsigned start = taken.count;
     const unsigned stop = start + std::min<unsigned>(span.free_count, blocks.size() - start);
     for (unsigned word = 0; taken.count < stop; ++word) {
@@ -113,6 +113,8 @@ bool Lane::format(Span* span, SizeClass size_class, size_t dirty_size) {
   if (setup_.labelled && !span->labels) return false;
   span->size_class = size_class;
   span->block_count = span->free_count = count;
+  span->block_size = block;
+  span->bin = first_bin != 0 ? first_bin + size_class : 0;
   span->reciprocal = divide_up(size_t{1} << 32, block);
   span->heap = setup_.heap;
   span->lane = this;
@@ -121,8 +123,7 @@ bool Lane::format(Span* span, SizeClass size_class, size_t dirty_size) {
   std::fill_n(span->free_bits, count / 64, ~uint64_t{0});
   if (count % 64 != 0) span->free_bits[count / 64] = (uint64_t{1} << count % 64) - 1;
   // Whoever frees a labelled block has to read the label first.
-  const bool direct = first_bin != 0 && !setup_.labelled;
-  page_map::set(span->base, span->size, span, direct ? first_bin + size_class : 0);
+  page_map::set(span->base, span->size, span, setup_.labelled ? 0 : span->bin);
   return true;
 }
 

@@ -45,6 +45,14 @@ inline Span* span_of(const void* address) {
   return leaf ? leaf->spans[index_at(address, 0)].load(std::memory_order_relaxed) : nullptr;
 }
 
+// The same for a block that is known to be the pool's.
+inline const Span& span_of_block(const void* block) {
+  constexpr auto kRelaxed = std::memory_order_relaxed;
+  const Leaf* leaf =
+      root[index_at(block, 2)].load(kRelaxed)->leaves[index_at(block, 1)].load(kRelaxed);
+  return *leaf->spans[index_at(block, 0)].load(kRelaxed);
+}
+
 // Nodes set aside for a page whose address is not known yet, so that prepare() cannot fail.
 class Spares {
  public:

@@ -1,6 +1,7 @@
 // The pool's records of its memory. They live in the metadata arena, never in that memory.
 #pragma once
 
+#include "libgomp/pool/label.h"
 #include "libgomp/pool/provider.h"
 #include "libgomp/pool/size_classes.h"
 #include "libgomp/support/list.h"
@@ -11,9 +12,6 @@ namespace ompmem::pool {
 class Heap;
 class Lane;
 struct Span;
-
-// A word that the pool's user attaches to a block.
-using Label = uint64_t;
 
 // Small and large blocks get separate chunks, so that a few small survivors pin no large one.
 enum class Use : uint8_t { kSmall, kLarge };
@@ -35,23 +33,25 @@ struct Chunk {
 struct Span {
   static constexpr unsigned kMaxBlocks = 512;
 
-  // Guarded by the lock of the heap's extents.
+  // Constant while the span is in use. All that a free reads is in this first cache line.
   char* base = nullptr;
+  Label* labels = nullptr;  // One for each small block, or null if all have `label`.
+  Label label;
+  Lane* lane = nullptr;  // Null for a large block.
+  Heap* heap = nullptr;
+  uint32_t reciprocal = 0;  // 2^32 / block_size, rounded up.
+  uint32_t block_size = 0;
+  uint16_t block_count = 0;
+  uint16_t bin = 0;  // In a thread cache; 0 if its blocks must not go there.
+  uint8_t size_class = 0;
+  bool inherited = false;  // From before a fork that it did not survive: never handed out again.
+
+  // Guarded by the lock of the heap's extents.
+  bool is_free = false;
   size_t size = 0;
   Chunk* chunk = nullptr;
   Span* below = nullptr;  // The neighbours in the chunk.
   Span* above = nullptr;
-  bool is_free = false;
-
-  // Constant while the span is in use.
-  bool inherited = false;  // From before a fork that it did not survive: never handed out again.
-  uint8_t size_class = 0;
-  uint16_t block_count = 0;
-  uint32_t reciprocal = 0;  // 2^32 / block size, rounded up.
-  Heap* heap = nullptr;
-  Lane* lane = nullptr;     // Null for a large block.
-  Label* labels = nullptr;  // One for each small block, or null if all have `label`.
-  Label label = 0;
 
   // Guarded by the lock of the list that the span is on.
   Links<Span> links;
@@ -62,12 +62,15 @@ struct Span {
   char* end() const { return base + size; }
   bool fills_chunk() const { return !below && !above; }
 
+  // The index of the small block that holds `address`.
+  size_t index_near(const void* address) const {
+    return (static_cast<const char*>(address) - base) * uint64_t{reciprocal} >> 32;
+  }
+
   // The index of the small block that starts at `address`; block_count if none does.
   unsigned index_of(const void* address) const {
-    const size_t offset = static_cast<const char*>(address) - base;
-    const auto index = static_cast<unsigned>(offset * reciprocal >> 32);
-    return index < block_count && size_t{index} * kClassSize[size_class] == offset ? index
-                                                                                   : block_count;
+    const size_t index = index_near(address);
+    return index < block_count && base + index * block_size == address ? index : block_count;
   }
 };
 

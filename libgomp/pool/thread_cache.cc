@@ -59,6 +59,38 @@ ThreadCache::Flush ThreadCache::flush(Lane& lane, SizeClass size_class, void* bl
   return {count, run >= kLongRun ? std::exchange(run, 0) : 0};
 }
 
+void ThreadCache::open_tab(const Tab& wanted, const std::atomic<bool>& permitted) {
+  // Credit that could not be recalled would make the limit inexact.
+  if (!has_barrier()) return;
+  const Visit visit;
+  if (!visit || !permitted) return;
+  Tab& tab = visit->tabs_[wanted.key % kTabs];
+  if (tab.key == wanted.key && tab.credit > tab.most_credit / 4 &&
+      tab.credit < tab.most_credit / 4 * 3)
+    return;
+  close(tab);
+  const size_t credit = wanted.quota ? wanted.quota->lend() : kLargestRequest;
+  if (credit == 0) return;
+  tab = wanted;
+  tab.credit = credit;
+  tab.most_credit = 2 * credit;
+}
+
+void ThreadCache::close_own_tab(uint64_t key) {
+  const Visit visit;
+  if (visit && visit->tabs_[key % kTabs].key == key) close(visit->tabs_[key % kTabs]);
+}
+
+void ThreadCache::close_tabs(const Quota* quota) {
+  for (Tab& tab : tabs_)
+    if (!quota || tab.quota == quota) close(tab);
+}
+
+void ThreadCache::close(Tab& tab) {
+  if (tab.quota) tab.quota->refund(tab.era, tab.credit);
+  tab = {};
+}
+
 // A bin deepens when it runs empty after it overflowed, for then depth would have saved both
 // misses. Misses of one kind earn it only enough for an efficient batch.
 void ThreadCache::note_miss(Lane& lane, SizeClass size_class, Miss miss) {

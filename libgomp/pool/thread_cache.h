@@ -13,6 +13,7 @@
 #include "libgomp/pool/lane.h"
 #include "libgomp/pool/misuse.h"
 #include "libgomp/pool/page_map.h"
+#include "libgomp/pool/quota.h"
 
 namespace ompmem::pool {
 
@@ -34,34 +35,68 @@ class ThreadCache : Gate {
   // A block from the calling thread's bin, or null.
   static void* pop(size_t bin_index) {
     const Visit visit;
-    if (!visit) [[unlikely]]
-      return nullptr;
-    Bin& bin = visit->bins_[bin_index];
-    const uint32_t count = bin.count;
-    if (count == 0) [[unlikely]]
-      return nullptr;
-    bin.count = count - 1;
-    void* block = bin.slots[count];
-    if (!block) __builtin_unreachable();
-    return block;
+    return visit ? visit->bins_[bin_index].pop() : nullptr;
   }
 
   // False if the calling thread's bin has no room, or the block is already on top of it.
   static bool push(size_t bin_index, void* block) {
     const Visit visit;
+    return visit && visit->bins_[bin_index].push(block);
+  }
+
+  // The fast path of one owner's labelled blocks on one thread, paid from borrowed credit.
+  struct alignas(kCacheLine) Tab {
+    uint64_t key;  // Not 0, and ends in the owner's bits.
+    Label label;
+    uint32_t first_bin;  // Of the labelled lane.
+    uint32_t alignment_mask;
+    Quota* quota;  // Null if the owner has no limit.
+    Quota::Era era;
+    size_t credit;
+    size_t most_credit;
+  };
+
+  // A labelled block, charged to its owner; or null.
+  static void* pop_on_tab(uint64_t key, size_t size) {
+    const Visit visit;
     if (!visit) [[unlikely]]
+      return nullptr;
+    Tab& tab = visit->tabs_[key % kTabs];
+    const size_t last_byte = (size - 1) | tab.alignment_mask;
+    if (tab.key != key || last_byte >= kLargestSmall || size > tab.credit) [[unlikely]]
+      return nullptr;
+    void* block = visit->bins_[tab.first_bin + class_of(last_byte)].pop();
+    if (!block) [[unlikely]]
+      return nullptr;
+    tab.credit -= size;
+    const Span& span = page_map::span_of_block(block);
+    span.labels[span.index_near(block)] = tab.label.with_slack(span.block_size - size);
+    return block;
+  }
+
+  // Frees a block of a labelled span and refunds its owner. False does nothing.
+  static bool push_on_tab(const Span& span, void* block) {
+    const unsigned index = span.index_of(block);
+    const Visit visit;
+    if (!visit || index == span.block_count) [[unlikely]]
       return false;
-    Bin& bin = visit->bins_[bin_index];
-    const size_t count = bin.count;
-    if (count == bin.capacity) [[unlikely]]
+    const Label label = span.labels[index];
+    Tab& tab = visit->tabs_[label.owner() % kTabs];
+    const size_t credit = tab.credit + span.block_size - label.slack();
+    if (tab.label.owner() != label.owner() || credit > tab.most_credit ||
+        !visit->bins_[span.bin].push(block)) [[unlikely]]
       return false;
-    void** top = bin.slots + count;
-    if (*top == block) [[unlikely]]
-      return false;
-    top[1] = block;
-    bin.count = count + 1;
+    tab.credit = credit;
     return true;
   }
+
+  // Opens the calling thread's tab, or brings its credit back to the middle of its range. Nothing
+  // happens unless `permitted` holds once the thread is in its cache.
+  static void open_tab(const Tab& tab, const std::atomic<bool>& permitted);
+  static void close_own_tab(uint64_t key);
+
+  // Of every thread; null stands for every quota, and none.
+  static void close_all_tabs(const Quota* quota);
 
   // After pop() failed: how many blocks to fetch, the caller's included. At most kMaxBatch.
   static unsigned plan_refill(Lane& lane, SizeClass size_class);
@@ -94,7 +129,31 @@ class ThreadCache : Gate {
     void** slots;
     uint32_t count;
     uint32_t capacity;
+
+    void* pop() {
+      const uint32_t old_count = count;
+      if (old_count == 0) [[unlikely]]
+        return nullptr;
+      count = old_count - 1;
+      void* block = slots[old_count];
+      if (!block) __builtin_unreachable();
+      return block;
+    }
+
+    bool push(void* block) {
+      const uint32_t old_count = count;
+      if (old_count == capacity) [[unlikely]]
+        return false;
+      void** top = slots + old_count;
+      if (*top == block) [[unlikely]]
+        return false;
+      top[1] = block;
+      count = old_count + 1;
+      return true;
+    }
   };
+
+  static constexpr size_t kTabs = 16;
 
   enum class Miss : uint8_t { kNone, kEmpty, kFull };
   struct BinHistory {
@@ -118,7 +177,9 @@ class ThreadCache : Gate {
     Visit(const Visit&) = delete;
     ~Visit() { gate_->busy.store(false, std::memory_order_release); }
     // To be asked once.
-    explicit operator bool() const { return !gate_->closed.load(std::memory_order_acquire); }
+    explicit operator bool() const {
+      return __builtin_expect(!gate_->closed.load(std::memory_order_acquire), true);
+    }
     ThreadCache* operator->() const { return static_cast<ThreadCache*>(gate_); }
 
    private:
@@ -131,19 +192,27 @@ class ThreadCache : Gate {
   void note_miss(Lane& lane, SizeClass size_class, Miss miss);
   void deepen(Lane& lane, SizeClass size_class);
   void empty(uint16_t account, bool return_blocks);
+  void close_tabs(const Quota* quota);
+  static void close(Tab& tab);
+  template <class Concerned, class Action>
+  static void visit_from_outside(Concerned concerned, Action action);
 
+  alignas(kCacheLine) Tab tabs_[kTabs];
   Bin bins_[kMaxCachedLanes * kClassCount];
   BinHistory history_[kMaxCachedLanes * kClassCount];
   Account accounts_[kMaxCachedLanes];
 };
 
 // The free of a small block that needs nothing else. False leaves the block to the caller.
-inline bool free_to_cache(void* block) {
+[[gnu::always_inline]] inline bool free_to_cache(void* block) {
   const page_map::Leaf* leaf = page_map::leaf_of(block);
   if (!leaf) [[unlikely]]
     return false;
-  const uint16_t bin = leaf->bins[page_map::index_at(block, 0)].load(std::memory_order_relaxed);
-  return ThreadCache::push(bin, block);
+  const size_t index = page_map::index_at(block, 0);
+  if (const uint16_t bin = leaf->bins[index].load(std::memory_order_relaxed)) [[likely]]
+    return ThreadCache::push(bin, block);
+  const Span* span = leaf->spans[index].load(std::memory_order_relaxed);
+  return span && span->labels && ThreadCache::push_on_tab(*span, block);
 }
 
 }  // namespace ompmem::pool

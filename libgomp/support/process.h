@@ -21,6 +21,7 @@ void hold_across_fork(Lockable& lockable, ForkPhase phase) {
 // Makes every running thread of the process execute a full memory barrier, so that their own
 // code needs none. False where the kernel does not offer that.
 bool barrier_on_all_threads();
+bool has_barrier();
 
 // Lets other threads run for a moment, whatever their priority.
 void nap();

@@ -58,7 +58,7 @@ class Model {
         .size = random_size(random),
         .alignment = pool::kMinAlignment << (random() % 6 == 0 ? random() % 18 : 0),
         .zeroed = random() % 4 == 0,
-        .label = plain ? TestHeap::kPlainLabel : random(),
+        .label = plain ? TestHeap::kPlainLabel : pool::Label(1 + random() % 1000000, 16),
         .plain_lane = plain ? pool_.lane : nullptr};
     auto* address = static_cast<char*>(pool_.heap.allocate(request));
     if (!address) {

@@ -166,7 +166,7 @@ class UntouchableProvider final : public pool::Provider {
 
 // A heap with one plain lane.
 struct TestHeap {
-  static constexpr pool::Label kPlainLabel = 7;
+  static constexpr pool::Label kPlainLabel{7, 16};
 
   explicit TestHeap(const UntouchableProvider::Options& options = {})
       : provider(UntouchableProvider::create(options)),

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace ompmem::pool {
+
+// What the pool's user wants remembered about a block.
+class Label {
+ public:
+  static constexpr unsigned kOwnerBits = 40;
+  static constexpr uint64_t kOwnerMask = (uint64_t{1} << kOwnerBits) - 1;
+
+  constexpr Label() = default;
+  constexpr Label(uint64_t owner, size_t alignment)
+      : bits_(owner | uint64_t(std::countr_zero(alignment)) << kOwnerBits) {}
+
+  // Slack is the usable size less the requested one, and under 256 KiB.
+  constexpr Label with_slack(size_t slack) const { return Label(bits_ | slack << kSlackShift); }
+
+  constexpr uint64_t owner() const { return bits_ & kOwnerMask; }
+  constexpr size_t alignment() const { return size_t{1} << (bits_ >> kOwnerBits & 63); }
+  constexpr size_t slack() const { return bits_ >> kSlackShift; }
+
+  bool operator==(const Label&) const = default;
+
+ private:
+  static constexpr unsigned kSlackShift = kOwnerBits + 6;
+  explicit constexpr Label(uint64_t bits) : bits_(bits) {}
+
+  uint64_t bits_ = 0;
+};
+
+}  // namespace ompmem::pool
