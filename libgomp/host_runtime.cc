@@ -158,7 +158,9 @@ std::optional<OffloadDevice> offload_device(int number) {
     int (*get_type)() = nullptr;
     if (!plugin || !plugin.find("GOMP_OFFLOAD_get_type", get_type)) break;
     const int count = count_of(get_type());
-    if (number < count) return OffloadDevice{get_type(), number};
+    void (*async_run)() = nullptr;
+    if (number < count)
+      return OffloadDevice{get_type(), number, plugin.find("GOMP_OFFLOAD_async_run", async_run)};
     number -= count;
   }
   return std::nullopt;

@@ -68,6 +68,7 @@ void set_default_device(int device);
 struct OffloadDevice {
   int type;  // An acc_device_t.
   int ordinal;
+  bool defers;  // Without this, libgomp ignores nowait on a target region.
 };
 
 // These two make libgomp load its plugins, and so their drivers.

@@ -22,7 +22,8 @@ namespace ompmem {
   HOOK(can_share)                 \
   HOOK(usm_alloc)                 \
   HOOK(usm_free)                  \
-  HOOK(is_usm_ptr)
+  HOOK(is_usm_ptr)                \
+  HOOK(query_pointer)
 
 struct Plugin {
   // Null for an optional hook that the plugin lacks.

@@ -41,7 +41,8 @@ struct WantedDevice {
 
 // Asking libgomp makes it open every driver that it knows, so only a GPU warrants that. Where its
 // numbering does not tell, the number counts through the plugins' own devices.
-WantedDevice find_wanted_device(const Plugins& plugins, int hint) {
+WantedDevice find_wanted_device(const Plugins& plugins) {
+  const int hint = hinted_device;
   if (plugins.device_count() == 0) return {};
   const int number = hint != kNoHint ? hint : default_device();
   const std::optional<OffloadDevice> in_libgomp = offload_device(number);
@@ -85,18 +86,6 @@ PageLocker choose(const Plugins& plugins, const WantedDevice& wanted) {
   return choice;
 }
 
-PageLocker page_locker_for(int hint) {
-  if (plugins_were_dropped()) return {.unavailable = chosen.done() && locker.unavailable};
-  if (!chosen.done()) {
-    const DriverScope scope;
-    // These two may load libraries, which must not happen while other threads wait below.
-    const Plugins found = plugins();
-    const WantedDevice wanted = find_wanted_device(found, hint);
-    chosen.run([&] { locker = choose(found, wanted); });
-  }
-  return locker;
-}
-
 bool ready_device() {
   if (device_is_ready.load(std::memory_order_acquire)) return true;
   const Lock lock(init_mutex);
@@ -112,12 +101,22 @@ bool ready_device() {
 
 }  // namespace
 
-PageLocker page_locker() { return page_locker_for(kNoHint); }
+PageLocker page_locker() {
+  if (plugins_were_dropped()) return {.unavailable = chosen.done() && locker.unavailable};
+  if (!chosen.done()) {
+    const DriverScope scope;
+    // These two may load libraries, which must not happen while other threads wait below.
+    const Plugins found = plugins();
+    const WantedDevice wanted = find_wanted_device(found);
+    chosen.run([&] { locker = choose(found, wanted); });
+  }
+  return locker;
+}
 
 std::optional<PageLocker> page_locker_if_settled() {
   const bool settled = chosen.done() || hinted_device != kNoHint ||
                        !environment("OMP_DEFAULT_DEVICE").empty() || plugins().device_count() <= 1;
-  return settled ? std::optional(page_locker_for(hinted_device)) : std::nullopt;
+  return settled ? std::optional(page_locker()) : std::nullopt;
 }
 
 void accept_device_hints() { accepts_hints = true; }

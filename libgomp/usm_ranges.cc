@@ -56,12 +56,12 @@ bool add(void* base, size_t size, const Plugin& plugin) {
 }
 
 bool remove(void* base) {
+  if (exiting) return false;
   const Lock libgomp_lock(state.libgomp_mutex);
   uint64_t associated = 0;
   {
     const Lock lock(state.mutex);
     if (const Range* range = find(base)) associated = range->associated;
-    if (associated != 0 && exiting) return false;
     state.ranges.erase_if([=](const Range& range) { return range.base == base; });
     count = state.ranges.size();
   }
@@ -73,11 +73,16 @@ bool remove(void* base) {
 
 Device::Device(int number) : number_(number) {
   // libgomp's devices never change, and finding one takes the loader's lock.
-  static constinit std::atomic<int> known_types[kMostDevices] = {};
+  static constinit Once known[kMostDevices];
+  static constinit std::optional<OffloadDevice> devices[kMostDevices];
   if (number < 0 || number >= std::min(offload_device_count(), kMostDevices)) return;
-  if (known_types[number] == 0)
-    known_types[number] = offload_device(number).value_or(OffloadDevice{kNoType, 0}).type;
-  type_ = known_types[number];
+  if (!known[number].done()) {
+    const std::optional<OffloadDevice> found = offload_device(number);
+    known[number].run([&] { devices[number] = found; });
+  }
+  if (!devices[number]) return;
+  type_ = devices[number]->type;
+  defers_ = devices[number]->defers;
 }
 
 bool Device::shares(const void* address) const {
@@ -101,8 +106,10 @@ void Device::associate_ranges() const {
   // Registered after libgomp's own handler, so run before it.
   static constinit Once exit_handler;
   exit_handler.run([] { atexit([] { exiting = true; }); });
-  const Lock libgomp_lock(state.libgomp_mutex);
   const DriverScope scope;
+  // This opens the device. libgomp exits if that fails, which it must not do under our lock.
+  host_runtime()->target_is_present(this, number_);
+  const Lock libgomp_lock(state.libgomp_mutex);
   for (Range range = next_new(); range.base; range = next_new()) {
     // A device that shares all the host's memory answers EINVAL, and needs nothing.
     const int error =

@@ -29,6 +29,7 @@ class Device {
   explicit Device(int number);
   explicit operator bool() const { return type_ != kNoType; }
   int number() const { return number_; }
+  bool defers() const { return defers_; }
 
   bool shares(const void* address) const;
 
@@ -39,6 +40,7 @@ class Device {
   static constexpr int kNoType = -1;
   int number_;
   int type_ = kNoType;
+  bool defers_ = false;
 };
 
 // Keeps every range from being released meanwhile. Device::associate_ranges() must not be called.

@@ -22,7 +22,7 @@ class Next {
 
   Function* get() {
     Function* function = function_.load(std::memory_order_relaxed);
-    return function ? function : find();
+    return function || absent_.load(std::memory_order_relaxed) ? function : find();
   }
 
  private:
@@ -32,12 +32,15 @@ class Next {
     if (searching) return nullptr;
     searching = true;
     function_ = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name_));
+    absent_ = !function_;
     searching = false;
+    if (absent_) dlerror();  // The program must not find our error there.
     return function_;
   }
 
   const char* name_;
   std::atomic<Function*> function_{nullptr};
+  std::atomic<bool> absent_{false};
 };
 
 constinit Next<void(void*)> next_free("free");
@@ -46,29 +49,41 @@ constinit Next<size_t(void*)> next_usable_size("malloc_usable_size");
 
 size_t size_if_ours(void* block) { return any_block_is_ours() ? ompmem_mode_size(block) : 0; }
 
+void redirect_free(void* block) {
+  if (any_block_is_ours() && ompmem_mode_free(block)) return;
+  const auto next = next_free.get();
+  if (!next) return;
+  Bypass<redirect_free>::if_off_go_to(next);
+  next(block);
+}
+
 // libstdc++'s delete ends in free(), by way of any that the program has replaced, so it gets every
 // block. One that belongs to a whole allocator, such as jemalloc's, must not get ours.
-template <class... Arguments>
+template <const char* kSymbol, class... Arguments>
 class Delete {
  public:
-  explicit constexpr Delete(const char* name) : next_(name) {}
-
-  void operator()(void* block, Arguments... arguments) {
-    const auto next = next_.get();
-    if (!next) return free(block);
-    if (any_block_is_ours() && next_bypasses_free(next) && ompmem_mode_free(block)) return;
-    next(block, arguments...);
+  static void call(void* block, Arguments... arguments) {
+    Bypass<redirect>::call(block, arguments...);
   }
 
  private:
-  bool next_bypasses_free(void (*next)(void*, Arguments...)) {
-    if (bypasses_.load(std::memory_order_relaxed) < 0)
-      bypasses_ = module_of(next).dli_fbase == module_of(next_free.get()).dli_fbase;
-    return bypasses_.load(std::memory_order_relaxed) != 0;
+  using Function = void(void*, Arguments...);
+
+  static void redirect(void* block, Arguments... arguments) {
+    static constinit Next<Function> next_delete(kSymbol);
+    Function* const next = next_delete.get();
+    if (!next) return free(block);
+    if (any_block_is_ours() && bypasses_free(next) && ompmem_mode_free(block)) return;
+    Bypass<redirect>::if_off_go_to(next);
+    next(block, arguments...);
   }
 
-  Next<void(void*, Arguments...)> next_;
-  std::atomic<int> bypasses_{-1};
+  static bool bypasses_free(Function* next) {
+    static constinit std::atomic<int> bypasses{-1};
+    if (bypasses.load(std::memory_order_relaxed) < 0)
+      bypasses = module_of(next).dli_fbase == module_of(next_free.get()).dli_fbase;
+    return bypasses.load(std::memory_order_relaxed) != 0;
+  }
 };
 
 }  // namespace
@@ -77,10 +92,7 @@ extern "C" {
 
 extern const ompmem::openmp::Mode __ompmem_linked_mode;
 
-void __ompmem_free(void* block) noexcept {
-  if (any_block_is_ours() && ompmem_mode_free(block)) return;
-  if (const auto next = next_free.get()) next(block);
-}
+void __ompmem_free(void* block) noexcept { Bypass<redirect_free>::call(block); }
 
 INTERPOSED [[gnu::alias("__ompmem_free")]] void free(void* block) noexcept;
 
@@ -114,8 +126,8 @@ void __ompmem_start_executable() {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define DEFINE_DELETE(NAME, SYMBOL, PARAMETERS, ARGUMENTS, ...) \
   INTERPOSED void operator NAME PARAMETERS noexcept {           \
-    static constinit Delete<__VA_ARGS__> form(SYMBOL);          \
-    form ARGUMENTS;                                             \
+    static constexpr char kSymbol[] = SYMBOL;                   \
+    Delete<kSymbol __VA_OPT__(, ) __VA_ARGS__>::call ARGUMENTS; \
   }
 #define DEFINE_DELETES(SUFFIX, ...)                   \
   DEFINE_DELETE(delete, "_ZdlPv" SUFFIX, __VA_ARGS__) \

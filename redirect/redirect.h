@@ -21,6 +21,26 @@ inline bool any_block_is_ours() {
   return ompmem_mode_state.has_blocks.load(std::memory_order_relaxed);
 }
 
+// A function that costs what a call through the PLT does, once it is known that there is no device.
+template <auto kRedirected>
+class Bypass;
+
+template <class Result, class... Arguments, Result (*kRedirected)(Arguments...)>
+class Bypass<kRedirected> {
+ public:
+  static Result call(Arguments... arguments) {
+    return target_.load(std::memory_order_relaxed)(arguments...);
+  }
+
+  // For kRedirected to call.
+  static void if_off_go_to(Result (*next)(Arguments...)) {
+    if (ompmem_mode_state.is_off.load(std::memory_order_relaxed)) target_ = next;
+  }
+
+ private:
+  static inline std::atomic<Result (*)(Arguments...)> target_{kRedirected};
+};
+
 // A bad alignment is left for the next allocator to refuse.
 inline void* try_allocate(size_t size, size_t alignment = 1, bool zeroed = false) {
   return is_for_us(size) && std::has_single_bit(alignment)

@@ -26,17 +26,13 @@ decltype(memalign) __real_memalign;
 decltype(posix_memalign) __real_posix_memalign;
 #pragma GCC visibility pop
 
-// Out of line, so that a call that is not for us needs no stack frame.
-[[gnu::noinline]] static void* redirect_malloc(size_t size) {
+static void* redirect_malloc(size_t size) {
+  Bypass<redirect_malloc>::if_off_go_to(__real_malloc);
   void* block = try_allocate(size);
   return block ? block : __real_malloc(size);
 }
 
-void* __wrap_malloc(size_t size) {
-  if (is_for_us(size)) [[unlikely]]
-    return redirect_malloc(size);
-  return __real_malloc(size);
-}
+void* __wrap_malloc(size_t size) { return Bypass<redirect_malloc>::call(size); }
 
 void* __wrap_calloc(size_t count, size_t size) {
   size_t total = 0;

@@ -44,19 +44,24 @@ bool is_replaced() {
   return replaced.load(std::memory_order_relaxed) != 0;
 }
 
+size_t alignment_in() { return 1; }
+size_t alignment_in(Nothrow) { return 1; }
+size_t alignment_in(Align align) { return static_cast<size_t>(align); }
+size_t alignment_in(Align align, Nothrow) { return static_cast<size_t>(align); }
+
 template <auto kReal, auto... kCalled>
 struct New {
   template <class... Arguments>
-  [[gnu::noinline]] static void* redirect(size_t alignment, size_t size, Arguments... arguments) {
-    void* block = is_replaced<kReal, kCalled...>() ? nullptr : try_allocate(size, alignment);
+  static void* redirect(size_t size, Arguments... arguments) {
+    Bypass<redirect<Arguments...>>::if_off_go_to(kReal);
+    const bool ours = is_for_us(size) && !is_replaced<kReal, kCalled...>();
+    void* block = ours ? try_allocate(size, alignment_in(arguments...)) : nullptr;
     return block ? block : kReal(size, arguments...);
   }
 
   template <class... Arguments>
-  static void* call(size_t alignment, size_t size, Arguments... arguments) {
-    if (is_for_us(size)) [[unlikely]]
-      return redirect(alignment, size, arguments...);
-    return kReal(size, arguments...);
+  static void* call(size_t size, std::type_identity_t<Arguments>... arguments) {
+    return Bypass<redirect<Arguments...>>::call(size, arguments...);
   }
 };
 
@@ -64,34 +69,33 @@ struct New {
 
 extern "C" {
 
-void* __wrap__Znwm(size_t size) { return New<__real__Znwm>::call(1, size); }
+void* __wrap__Znwm(size_t size) { return New<__real__Znwm>::call(size); }
 
-void* __wrap__Znam(size_t size) { return New<__real__Znam, __real__Znwm>::call(1, size); }
+void* __wrap__Znam(size_t size) { return New<__real__Znam, __real__Znwm>::call(size); }
 
 void* __wrap__ZnwmRKSt9nothrow_t(size_t size, Nothrow tag) {
-  return New<__real__ZnwmRKSt9nothrow_t, __real__Znwm>::call(1, size, tag);
+  return New<__real__ZnwmRKSt9nothrow_t, __real__Znwm>::call<Nothrow>(size, tag);
 }
 
 void* __wrap__ZnamRKSt9nothrow_t(size_t size, Nothrow tag) {
-  return New<__real__ZnamRKSt9nothrow_t, __real__Znam, __real__Znwm>::call(1, size, tag);
+  return New<__real__ZnamRKSt9nothrow_t, __real__Znam, __real__Znwm>::call<Nothrow>(size, tag);
 }
 
 void* __wrap__ZnwmSt11align_val_t(size_t size, Align align) {
-  return New<__real__ZnwmSt11align_val_t>::call(size_t(align), size, align);
+  return New<__real__ZnwmSt11align_val_t>::call<Align>(size, align);
 }
 
 void* __wrap__ZnamSt11align_val_t(size_t size, Align align) {
-  return New<__real__ZnamSt11align_val_t, __real__ZnwmSt11align_val_t>::call(size_t(align), size,
-                                                                             align);
+  return New<__real__ZnamSt11align_val_t, __real__ZnwmSt11align_val_t>::call<Align>(size, align);
 }
 
 void* __wrap__ZnwmSt11align_val_tRKSt9nothrow_t(size_t size, Align align, Nothrow tag) {
-  return New<__real__ZnwmSt11align_val_tRKSt9nothrow_t, __real__ZnwmSt11align_val_t>::call(
-      size_t(align), size, align, tag);
+  return New<__real__ZnwmSt11align_val_tRKSt9nothrow_t,
+             __real__ZnwmSt11align_val_t>::call<Align, Nothrow>(size, align, tag);
 }
 
 void* __wrap__ZnamSt11align_val_tRKSt9nothrow_t(size_t size, Align align, Nothrow tag) {
   return New<__real__ZnamSt11align_val_tRKSt9nothrow_t, __real__ZnamSt11align_val_t,
-             __real__ZnwmSt11align_val_t>::call(size_t(align), size, align, tag);
+             __real__ZnwmSt11align_val_t>::call<Align, Nothrow>(size, align, tag);
 }
 }

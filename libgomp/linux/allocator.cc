@@ -22,6 +22,10 @@ using pool::Region;
 // Region::source.
 enum Source : uint8_t { kMapped, kLocked, kDriver, kManaged, kParentsDriver };
 
+// A pointer just past the last block of a chunk must count as USM too, or a kernel gets NULL for
+// it.
+constexpr size_t kUsmTail = 16;
+
 constinit std::atomic<size_t> pinned_total{0};
 
 // No driver promises an alignment. Padding every request could cost a whole huge page each, so it
@@ -75,16 +79,17 @@ bool driver_free(Kind kind, void* memory) {
 Outcome alloc_from_driver(Kind kind, size_t size, size_t alignment, Region& region) {
   if (is_shared(kind) && usm_obstacle(kind)) return Outcome::kError;
   bool padded = alignment > pool::kPageSize || driver_needs_padding;
+  const size_t whole = size + (is_shared(kind) ? kUsmTail : 0);
   void* memory = nullptr;
-  Outcome outcome = driver_alloc(kind, size + (padded ? alignment : 0), memory);
+  Outcome outcome = driver_alloc(kind, whole + (padded ? alignment : 0), memory);
   if (outcome == Outcome::kDone && !padded && !is_aligned(memory, alignment)) {
     driver_needs_padding = true;
     driver_free(kind, memory);
-    outcome = driver_alloc(kind, size + alignment, memory);
+    outcome = driver_alloc(kind, whole + alignment, memory);
   }
   if (outcome != Outcome::kDone) return outcome;
   char* base = static_cast<char*>(memory) + padding(memory, alignment);
-  if (is_shared(kind) && !usm_ranges::add(base, size, *usm_source(kind.device).plugin)) {
+  if (is_shared(kind) && !usm_ranges::add(base, whole, *usm_source(kind.device).plugin)) {
     driver_free(kind, memory);
     return Outcome::kNoMemory;
   }
@@ -97,7 +102,7 @@ bool free_to_driver(Kind kind, const Region& region) {
   if (driver_free(kind, region.origin)) return true;
   // Memory that could not be entered again must not be used again, and is given up.
   return is_shared(kind) &&
-         !usm_ranges::add(region.base, region.size, *usm_source(kind.device).plugin);
+         !usm_ranges::add(region.base, region.size + kUsmTail, *usm_source(kind.device).plugin);
 }
 
 }  // namespace

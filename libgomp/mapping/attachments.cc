@@ -12,7 +12,7 @@ namespace {
 
 struct Record : Attachment {
   int device;
-  bool lasting;      // Made by a data construct, not just by the regions that are running.
+  unsigned lasting;  // Times made by a data construct, and not detached.
   unsigned regions;  // Running with `device_pointer` in the slot.
   char* device_pointer;
 };
@@ -44,17 +44,17 @@ bool holds_device_value(void** slot) {
 [[noreturn]] void stop_at_conflict(void** slot) {
   state.mutex.unlock();  // Exit handlers may run target regions.
   exit_with(
-      "two target constructs at once need different values in the pointer at %p, which lies in "
+      "two target constructs at once use the pointer at %p, which lies in "
       "unified shared memory but points outside it; put its data in unified shared memory too",
       static_cast<void*>(slot));
 }
 
-void record(int device, const Attachment& attachment, bool lasting) {
+void record(int device, const Attachment& attachment, unsigned lasting) {
   if (holds_device_value(attachment.slot)) stop_at_conflict(attachment.slot);
   const std::span<Record> same_slot = records_of(attachment.slot);
   if (const auto known = std::ranges::find(same_slot, device, &Record::device);
       known != same_slot.end()) {
-    lasting = lasting || (known->lasting && known->pointer == attachment.pointer);
+    if (known->pointer == attachment.pointer) lasting += known->lasting;
     *known = {attachment, device, lasting, 0, nullptr};
     return;
   }
@@ -74,7 +74,7 @@ void translate(int device, Buffer<void*>& addresses) {
 }
 
 void drop_ended_records() {
-  state.records.erase_if([](const Record& it) { return !it.lasting && it.regions == 0; });
+  state.records.erase_if([](const Record& it) { return it.lasting == 0 && it.regions == 0; });
 }
 
 }  // namespace
@@ -83,7 +83,16 @@ void remember_attachments(const usm_ranges::Device& device,
                           std::span<const Attachment> attachments) {
   if (attachments.empty()) return;
   const Lock lock(state.mutex);
-  for (const Attachment& attachment : attachments) record(device.number(), attachment, true);
+  for (const Attachment& attachment : attachments) record(device.number(), attachment, 1);
+}
+
+void end_attachments(const usm_ranges::Device& device, std::span<void** const> slots) {
+  if (slots.empty()) return;
+  const Lock lock(state.mutex);
+  for (void** slot : slots)
+    for (Record& it : records_of(slot))
+      if (it.device == device.number() && it.lasting != 0) --it.lasting;
+  drop_ended_records();
 }
 
 bool has_attachments(const usm_ranges::Device& device) {
@@ -100,7 +109,7 @@ void require_host_values(std::span<const Attachment> attachments) {
 DeviceValues::DeviceValues(const usm_ranges::Device& device, std::span<const Attachment> own)
     : device_(device) {
   const Lock lock(state.mutex);
-  for (const Attachment& attachment : own) record(device.number(), attachment, false);
+  for (const Attachment& attachment : own) record(device.number(), attachment, 0);
   ScopedBuffer<void*> data;
   for (const Record& it : state.records)
     if (it.device == device.number()) require_memory(data.append(it.pointer + it.bias));
@@ -117,7 +126,7 @@ DeviceValues::DeviceValues(const usm_ranges::Device& device, std::span<const Att
         const bool mapped = device_pointer != it.pointer && device.shares(it.slot);
         if (mapped && holds_device_value(it.slot)) conflict = it.slot;
         if (!mapped || read(it.slot) != it.pointer) {
-          it.lasting = false;
+          it.lasting = 0;
           continue;
         }
         write(it.slot, it.device_pointer = device_pointer);

@@ -10,9 +10,12 @@
 
 namespace ompmem::mapping {
 
-// For a data construct. Each attachment lasts while its data stays mapped and its slot unchanged.
+// For a data construct. Each attachment lasts until it is detached, its data unmapped or its slot
+// changed. Fortran and `target data` give no detach entry.
 void remember_attachments(const usm_ranges::Device& device,
                           std::span<const Attachment> attachments);
+
+void end_attachments(const usm_ranges::Device& device, std::span<void** const> slots);
 
 bool has_attachments(const usm_ranges::Device& device);
 

@@ -21,6 +21,8 @@ Entries::Entries(const usm_ranges::Device& device, Construct construct, size_t c
       if (pointer && !device.shares(pointer + sizes[i]))
         require_memory(attachments.append({static_cast<void**>(addresses[i]), pointer, sizes[i]}));
     }
+    if (role == Role::kDetach)
+      require_memory(detached_slots.append(static_cast<void**>(addresses[i])));
     // An integer goes to the kernel as it is, an update skips what is empty, and an associated
     // range is never released.
     sizes[i] = 0;

@@ -26,6 +26,7 @@ struct Entries {
   ScopedBuffer<size_t> sizes;
   ScopedBuffer<MapKind> kinds;
   ScopedBuffer<Attachment> attachments;
+  ScopedBuffer<void**> detached_slots;
 };
 
 // For a failure to get the little memory that a construct needs, which libgomp treats as fatal too.

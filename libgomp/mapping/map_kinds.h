@@ -79,6 +79,9 @@ constexpr Role role_of(MapKind kind) {
 // two together copy what the target region would have copied alone.
 constexpr MapKind for_enclosing_region(MapKind kind) {
   switch (kind_of(kind)) {
+    // Attached twice, a pointer would still be the device's when `always` copies its holder back.
+    case kAttach:
+    case kAttachZeroLengthSection:
     case kFirstprivate: return with_kind(kind, kFirstprivateInt);
     case kAlwaysTo ... kAlwaysToFrom: return with_kind(kind, kAlloc);
     case kAlwaysPresentTo ... kAlwaysPresentToFrom: return with_kind(kind, kForcePresent);

@@ -28,42 +28,40 @@ Device prepare_device(int number) {
 }
 
 // Firstprivate data is captured before a construct waits for its dependences, which may change it.
-void capture_firstprivates(const Entries& entries, Buffer<void*>& addresses, Buffer<char>& copies) {
-  require_memory(addresses.append({entries.addresses, entries.count}));
-  ScopedBuffer<size_t> offsets;
-  for (size_t i = 0; i < entries.count; ++i) {
-    require_memory(offsets.append(copies.size()));
-    if (kind_of(entries.kinds[i]) == kFirstprivate && addresses[i])
-      require_memory(copies.append({static_cast<char*>(addresses[i]), entries.sizes[i]}));
-  }
-  for (size_t i = 0; i < entries.count; ++i)
-    if (kind_of(entries.kinds[i]) == kFirstprivate && addresses[i] && entries.sizes[i] != 0)
-      addresses[i] = &copies[offsets[i]];
+// Like libgomp, this changes the compiler's own array, as later entries may point into that.
+void capture_firstprivates(size_t count, void** addresses, const size_t* sizes,
+                           const MapKind* kinds, Buffer<char>& copies) {
+  const auto is_captured = [&](size_t i) {
+    return kind_of(kinds[i]) == kFirstprivate && addresses[i] && sizes[i] != 0;
+  };
+  for (size_t i = 0; i < count; ++i)
+    if (is_captured(i)) require_memory(copies.append({static_cast<char*>(addresses[i]), sizes[i]}));
+  char* copy = copies.begin();
+  for (size_t i = 0; i < count; ++i)
+    if (is_captured(i)) addresses[i] = std::exchange(copy, copy + sizes[i]);
 }
 
-// The data is mapped by an enclosing region, since only then are its device addresses known. The
-// host's values must be back before the host goes on, so the region is not deferred.
+// The host's values must be back before the host goes on, so the region is not deferred.
 void run_with_device_values(const Device& device, void (*region)(void*), const Entries& entries,
-                            unsigned flags, void** depend, void** arguments) {
+                            unsigned flags, void** arguments) {
   const HostRuntime& runtime = offload_runtime();
   require_host_values(entries.attachments);
-  ScopedBuffer<void*> addresses;
-  ScopedBuffer<char> firstprivates;
-  capture_firstprivates(entries, addresses, firstprivates);
-  if (depend) runtime.taskwait_depend(depend);
-
-  const DriverScope scope;
-  ScopedBuffer<MapKind> enclosing;
-  for (const MapKind kind : entries.kinds)
-    require_memory(enclosing.append(for_enclosing_region(kind)));
-  runtime.target_data(device.number(), entries.count, addresses.begin(), entries.sizes.begin(),
-                      enclosing.begin());
+  // Its own data is mapped by an enclosing region, since only then are the device's addresses
+  // known.
+  const bool enclosed = entries.attachments.size() != 0;
+  if (enclosed) {
+    ScopedBuffer<MapKind> kinds;
+    for (const MapKind kind : entries.kinds)
+      require_memory(kinds.append(for_enclosing_region(kind)));
+    runtime.target_data(device.number(), entries.count, entries.addresses, entries.sizes.begin(),
+                        kinds.begin());
+  }
   {
     const DeviceValues values(device, entries.attachments);
-    runtime.target(device.number(), region, entries.count, addresses.begin(), entries.sizes.begin(),
+    runtime.target(device.number(), region, entries.count, entries.addresses, entries.sizes.begin(),
                    entries.kinds.begin(), flags & ~kNowait, nullptr, arguments);
   }
-  runtime.target_end_data();
+  if (enclosed) runtime.target_end_data();
 }
 
 // USM is the host's memory as much as the device's, and libgomp can copy between the host and any
@@ -83,13 +81,27 @@ OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t cou
   const Device device = prepare_device(number);
   if (!device)
     return runtime.target(number, region, count, addresses, sizes, kinds, flags, depend, arguments);
-  const Entries entries(device, Entries::Construct::kMapping, count, addresses, sizes, kinds);
-  // libgomp maps a region's code like data. Without any for this device, the host runs it.
-  if ((entries.attachments.size() != 0 || has_attachments(device)) &&
-      runtime.target_is_present(reinterpret_cast<void*>(region), device.number()))
-    return run_with_device_values(device, region, entries, flags, depend, arguments);
+  const auto rewrite = [&] {
+    return Entries(device, Entries::Construct::kMapping, count, addresses, sizes, kinds);
+  };
+  const auto needs_device_values = [&](const Entries& entries) {
+    // libgomp maps a region's code like data. Without any for this device, the host runs it.
+    return (entries.attachments.size() != 0 || has_attachments(device)) &&
+           runtime.target_is_present(reinterpret_cast<void*>(region), device.number());
+  };
+  // The tasks that it waits for may allocate USM and attach pointers, so the wait comes first.
+  ScopedBuffer<char> firstprivates;
+  if (depend && (!(flags & kNowait) || !device.defers() || needs_device_values(rewrite()))) {
+    capture_firstprivates(count, addresses, sizes, kinds, firstprivates);
+    runtime.taskwait_depend(std::exchange(depend, nullptr));
+    flags &= ~kNowait;
+    device.associate_ranges();
+  }
+  const Entries entries = rewrite();
   // While it waits for dependences, libgomp runs the program's other tasks.
   const DriverScope scope(!depend);
+  if (!depend && needs_device_values(entries))
+    return run_with_device_values(device, region, entries, flags, arguments);
   runtime.target(number, region, count, addresses, entries.sizes.begin(), entries.kinds.begin(),
                  flags, depend, arguments);
 }
@@ -133,6 +145,7 @@ OMPMEM_EXPORT void GOMP_target_enter_exit_data(int number, size_t count, void** 
   runtime.target_enter_exit_data(number, count, addresses, entries.sizes.begin(),
                                  entries.kinds.begin(), flags, depend);
   remember_attachments(device, entries.attachments);
+  end_attachments(device, entries.detached_slots);
 }
 
 OMPMEM_EXPORT int omp_target_is_present(const void* address, int number) {

@@ -14,7 +14,7 @@
 using namespace ompmem;
 using namespace ompmem::openmp;
 
-constinit ModeState ompmem_mode_state{.smallest = SIZE_MAX, .has_blocks = false};
+constinit ModeState ompmem_mode_state{.smallest = SIZE_MAX, .has_blocks = false, .is_off = false};
 
 namespace {
 
@@ -38,6 +38,7 @@ Handle find_allocator() {
   }
   if (!possible) {
     ompmem_mode_state.smallest = SIZE_MAX;
+    ompmem_mode_state.is_off = !ompmem_mode_state.has_blocks;
     return kNullAllocator;
   }
   ompmem_mode_state.has_blocks = true;

@@ -15,6 +15,7 @@ enum class Redirect : int { kReady, kWithOwnNew, kNotInExecutable, kFreeIsTaken 
 struct ModeState {
   std::atomic<size_t> smallest;  // Smaller requests are not for us; SIZE_MAX if none is.
   std::atomic<bool> has_blocks;  // Set before the first block is handed out.
+  std::atomic<bool> is_off;      // No block ever was ours, or will be.
 };
 
 }  // namespace ompmem::openmp
