@@ -1,0 +1,31 @@
+# testsuite/gpu/make-bundle builds the figures for a real GPU.
+EXTRA_DIST += bench/gpu/allocation.c bench/gpu/driver.c bench/gpu/driver.h bench/gpu/driver_calls.c \
+  bench/gpu/figures.c bench/gpu/meter.c bench/gpu/meter.h bench/gpu/pinning.c bench/gpu/tables.h \
+  bench/gpu/transfer.c
+EXTRA_DIST += testsuite/ompmem.lean
+
+if HAVE_CUDA_TOOLKIT
+check_LTLIBRARIES += bench/gpu/libcuda_toolkit_check.la
+bench_gpu_libcuda_toolkit_check_la_SOURCES = bench/gpu/cuda_toolkit_check.cc
+bench_gpu_libcuda_toolkit_check_la_CXXFLAGS = $(AM_CXXFLAGS) -isystem $(CUDA_HOME)/include
+endif
+
+# Without libgomp, which sees no AMD device and would keep USM from being HSA's.
+CLEANFILES += bench/gpu/driver_calls
+bench/gpu/driver_calls: bench/gpu/driver_calls.c testsuite/ompmem.lean/workload.h stage.stamp
+	$(AM_V_CC)$(MKDIR_P) bench/gpu && $(CC) $(WARNINGS) $(CFLAGS) -I$(top_srcdir) $< \
+	  $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -fno-openmp -ldl -o $@
+
+driver-calls: bench/gpu/driver_calls testsuite/drivers/cuda/libcuda.la
+	@env -u CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES= \
+	  LD_LIBRARY_PATH='$(abs_builddir)/testsuite/drivers/cuda/.libs' bench/gpu/driver_calls cuda
+if HAVE_HSA
+	@env -u ROCR_VISIBLE_DEVICES CUDA_VISIBLE_DEVICES= OMPMEM_SIM_DRIVER=libhsa-runtime64.so.1 \
+	  LD_LIBRARY_PATH='$(abs_builddir)/testsuite/drivers/hsa/.libs' bench/gpu/driver_calls hsa
+
+driver-calls: testsuite/drivers/hsa/libhsa-runtime64.la
+else
+	@echo; echo "Simulated HSA driver: missing, for want of the HSA headers."
+endif
+
+.PHONY: driver-calls
