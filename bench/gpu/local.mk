@@ -16,14 +16,12 @@ bench/gpu/driver_calls: bench/gpu/driver_calls.c testsuite/ompmem.lean/workload.
 	$(AM_V_CC)$(MKDIR_P) bench/gpu && $(CC) $(WARNINGS) $(CFLAGS) -I$(top_srcdir) $< \
 	  $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -fno-openmp -ldl -o $@
 
-driver-calls: bench/gpu/driver_calls testsuite/drivers/cuda/libcuda.la
+driver-calls: bench/gpu/driver_calls $(filter testsuite/drivers/%,$(check_LTLIBRARIES))
 	@env -u CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES= \
 	  LD_LIBRARY_PATH='$(abs_builddir)/testsuite/drivers/cuda/.libs' bench/gpu/driver_calls cuda
 if HAVE_HSA
 	@env -u ROCR_VISIBLE_DEVICES CUDA_VISIBLE_DEVICES= OMPMEM_SIM_DRIVER=libhsa-runtime64.so.1 \
 	  LD_LIBRARY_PATH='$(abs_builddir)/testsuite/drivers/hsa/.libs' bench/gpu/driver_calls hsa
-
-driver-calls: testsuite/drivers/hsa/libhsa-runtime64.la
 else
 	@echo; echo "Simulated HSA driver: missing, for want of the HSA headers."
 endif
