@@ -49,6 +49,25 @@ bool GOMP_OFFLOAD_page_locked_host_alloc(void** memory, size_t size) {
   return true;
 }
 
+#ifdef TYPE
+int GOMP_OFFLOAD_get_type(void) { return TYPE; }
+
+// The contents tell a test which device was asked, and a hidden first word tells the free.
+void* GOMP_OFFLOAD_usm_alloc(int device, size_t size) {
+  CHECK(counted && device >= 0 && device < DEVICES);
+  int* memory = filled(malloc(sizeof *memory + size), sizeof *memory + size, '0' + device);
+  *memory = device;
+  return memory + 1;
+}
+
+bool GOMP_OFFLOAD_usm_free(int device, void* memory) {
+  int* start = (int*)memory - 1;
+  CHECK_EQ(*start, device);
+  free(start);
+  return true;
+}
+#endif
+
 #ifndef WITHOUT_FREE
 bool GOMP_OFFLOAD_page_locked_host_free(void* memory) {
   free(memory);

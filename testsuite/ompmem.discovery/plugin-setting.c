@@ -17,6 +17,15 @@
 // test-stderr: 1-2 ^ompmem: .*absent.so
 // test-run: OMPMEM_PLUGIN=$(printf 'x%.0s' {1..9000}) unavailable
 // test-stderr: 1-2 ^ompmem: .*xxxx
+// test-run: OMPMEM_SIM_HSA_NO_FINE_POOL=1 mlock
+// test-backends: hsa-sim
+// test-run: hsa
+// test-backends: hsa-sim
+// test-run: OMPMEM_PLUGIN=hsa CUDA_VISIBLE_DEVICES=0 hsa
+// test-backends: hsa-sim
+// test-run: CUDA_VISIBLE_DEVICES=0 cuda
+// test-backends: hsa-sim
+// test-stderr: 1 ^ompmem: .*(cuda.*hsa|hsa.*cuda)
 #include "testsuite/support/backend_choice.h"
 
 int main(int argc, char** argv) {

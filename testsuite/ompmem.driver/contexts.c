@@ -1,13 +1,21 @@
 // The calling thread's CUDA context is left as it was found.
 // test-backends: cuda-*
-// test-run: none
-// test-run: primary
-// test-run: own
-// test-run: OMPMEM_SIM_DEVICES=2 OMP_DEFAULT_DEVICE=1 own
+// test-run: none pinned
+// test-run: primary pinned
+// test-run: own pinned
+// test-run: OMPMEM_SIM_DEVICES=2 OMP_DEFAULT_DEVICE=1 own pinned
+// test-backends: cuda-sim
+// test-run: none usm
+// test-run: primary usm
+// test-run: own usm
+// test-run: OMPMEM_SIM_DEVICES=2 OMP_DEFAULT_DEVICE=1 own usm
 // test-backends: cuda-sim
 #include "testsuite/support/allocators.h"
-#include "testsuite/support/pinning.h"
 #include "testsuite/support/process.h"
+#include "testsuite/support/usm.h"
+
+static omp_allocator_handle_t allocator = ompx_pinned_mem_alloc;
+static bool (*is_the_drivers)(void*, size_t) = is_pinned;
 
 static void* current_context(void) {
   void* context = NULL;
@@ -36,10 +44,10 @@ static void leave_context(const char* kind) {
 }
 
 static void* use_the_driver(void* expected_context) {
-  void* block = omp_alloc(16 * MIB, ompx_pinned_mem_alloc);
+  void* block = omp_alloc(4 * MIB, allocator);
   CHECK_EQ(current_context(), expected_context);
-  CHECK(is_pinned(block, 16 * MIB));
-  omp_free(block, ompx_pinned_mem_alloc);
+  CHECK(is_the_drivers(block, 4 * MIB));
+  omp_free(block, allocator);
   CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);
   CHECK_EQ(current_context(), expected_context);
   return NULL;
@@ -47,15 +55,20 @@ static void* use_the_driver(void* expected_context) {
 
 int main(int argc, char** argv) {
   const char* kind = argument(argc, argv, 1);
+  if (equals(argument(argc, argv, 2), "usm")) {
+    require_device();
+    allocator = ompx_unified_shared_mem_alloc;
+    is_the_drivers = is_usm;
+  }
   CHECK_EQ(CUDA_CALL(cuInit, (unsigned), 0), 0);
   void* context = enter_context(kind);
   use_the_driver(context);
   run_in_thread(use_the_driver, NULL);
 
   // Memory made under the program's context must not die with it.
-  void* block = filled(omp_alloc(100, ompx_pinned_mem_alloc), 100, 1);
+  void* block = filled(omp_alloc(100, allocator), 100, 1);
   leave_context(kind);
   CHECK(current_context() == NULL);
-  CHECK(is_pinned(block, 100) && holds(block, 100, 1));
+  CHECK(is_the_drivers(block, 100) && holds(block, 100, 1));
   return 0;
 }

@@ -1,7 +1,7 @@
 // A million small pinned blocks take fewer than 50 allocations from the driver.
-// test-backends: cuda-sim
+// test-backends: *-sim
 #include "testsuite/support/allocators.h"
-#include "testsuite/support/pinning.h"
+#include "testsuite/support/driver_calls.h"
 
 static void* blocks[1000000];
 
@@ -16,13 +16,13 @@ static void allocate_and_free_all(void) {
 
 int main(void) {
   allocate_and_free_all();
-  const uint64_t allocations = sim()->call_count("cuMemHostAlloc");
+  const uint64_t allocations = sim()->call_count(call_to("pin"));
   CHECK(allocations > 0);
   CHECK_LE(allocations, 49);
 
   // A driver's free waits for the GPU, so the chunks stay for the next time.
   allocate_and_free_all();
-  CHECK_EQ(sim()->call_count("cuMemFreeHost"), 0);
-  CHECK_EQ(sim()->call_count("cuMemHostAlloc"), allocations);
+  CHECK_EQ(sim()->call_count(call_to("unpin")), 0);
+  CHECK_EQ(sim()->call_count(call_to("pin")), allocations);
   return 0;
 }

@@ -1,12 +1,10 @@
 // While one thread waits in the driver, others allocate from what the pool already has.
-// test-backends: cuda-sim
-// test-run: cuMemHostAlloc
-// test-run: cuMemFreeHost
+// test-backends: *-sim
+// test-run: pin
+// test-run: unpin
 #include "testsuite/support/allocators.h"
-#include "testsuite/support/pinning.h"
+#include "testsuite/support/driver_calls.h"
 #include "testsuite/support/process.h"
-
-enum { MILLISECONDS_UNTIL_HUNG = 60000 };
 
 static void* fetch_and_release_a_chunk(void* unused) {
   CHECK(grants(ompx_pinned_mem_alloc, 64 * MIB));
@@ -23,7 +21,7 @@ static void* allocate_without_the_driver(void* unused) {
 }
 
 int main(int argc, char** argv) {
-  const char* call = argument(argc, argv, 1);
+  const char* call = call_to(argument(argc, argv, 1));
   // Holes between live blocks, which no trim can take.
   static void* blocks[2000];
   for (size_t i = 0; i < COUNT(blocks); i++) blocks[i] = omp_alloc(64, ompx_pinned_mem_alloc);

@@ -18,19 +18,23 @@
 #define OR_FROM(allocator) {omp_atk_fallback, omp_atv_allocator_fb}, {omp_atk_fb_data, (allocator)}
 // clang-format on
 
-// An allocator in the default space with the listed traits, or the null allocator.
-#define TRY_ALLOCATOR(...)                                                          \
-  __extension__({                                                                   \
-    omp_alloctrait_t listed_traits[] = {__VA_ARGS__};                               \
-    omp_init_allocator(omp_default_mem_space, COUNT(listed_traits), listed_traits); \
+// An allocator with the listed traits, or the null allocator.
+#define TRY_ALLOCATOR_IN(space, ...)                                \
+  __extension__({                                                   \
+    omp_alloctrait_t listed_traits[] = {__VA_ARGS__};               \
+    omp_init_allocator(space, COUNT(listed_traits), listed_traits); \
   })
 
-#define ALLOCATOR(...)                                        \
-  __extension__({                                             \
-    omp_allocator_handle_t made = TRY_ALLOCATOR(__VA_ARGS__); \
-    CHECK(made != omp_null_allocator);                        \
-    made;                                                     \
+#define ALLOCATOR_IN(space, ...)                                        \
+  __extension__({                                                       \
+    omp_allocator_handle_t made = TRY_ALLOCATOR_IN(space, __VA_ARGS__); \
+    CHECK(made != omp_null_allocator);                                  \
+    made;                                                               \
   })
+
+#define TRY_ALLOCATOR(...) TRY_ALLOCATOR_IN(omp_default_mem_space, __VA_ARGS__)
+#define ALLOCATOR(...) ALLOCATOR_IN(omp_default_mem_space, __VA_ARGS__)
+#define USM_ALLOCATOR(...) ALLOCATOR_IN(ompx_unified_shared_mem_space, __VA_ARGS__)
 
 // Sizes on both sides of the boundaries that allocators tend to have. Together they are 2.5 MiB.
 static const size_t assorted_sizes[] = {1,    15,    16,    17,    100,    512,    513,    4095,

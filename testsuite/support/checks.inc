@@ -16,6 +16,9 @@ module checks
       integer(c_size_t), value :: size
     end function
 
+    subroutine require_device() bind(c, name='fortran_require_device')
+    end subroutine
+
     logical(c_bool) function has_gpu() bind(c, name='fortran_has_gpu')
       import
     end function

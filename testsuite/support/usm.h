@@ -33,6 +33,12 @@ static inline bool is_shared(void* block, size_t size) {
 // All USM of the simulated driver, in use or not.
 static inline size_t usm_bytes(void) { return sim()->live(usm_kind()).bytes; }
 
+// Skips the test if the program has a libgomp that was built without the backend's plugin.
+static inline void require_device(void) {
+  int (*count)(void) = (int (*)(void))dlsym(RTLD_DEFAULT, "omp_get_num_devices");
+  if (!on_mlock() && count != NULL && count() == 0) unsupported("libgomp sees no device");
+}
+
 // NOLINTEND(modernize-*)
 
 #endif

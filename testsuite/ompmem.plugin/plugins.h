@@ -1,0 +1,67 @@
+// Opens installed plugins as ompmem does, without ompmem.
+#ifndef OMPMEM_TESTSUITE_OMPMEM_PLUGIN_PLUGINS_H
+#define OMPMEM_TESTSUITE_OMPMEM_PLUGIN_PLUGINS_H
+
+#include "testsuite/support/driver_calls.h"
+
+#include <limits.h>
+#include <ompmem/plugin.h>
+
+static void* plugin;
+
+#define HOOK(name) FUNCTION_IN(plugin, GOMP_OFFLOAD_##name)
+
+// Returns the number of devices.
+static inline int open_plugin(const char* path) {
+  plugin = open_library(path, RTLD_NOW);
+  CHECK_EQ(HOOK(version)(), OMPMEM_PLUGIN_VERSION);
+  return HOOK(get_num_devices)();
+}
+
+static inline const char* vendor_of_backend(void) { return on_hsa() ? "hsa" : "cuda"; }
+
+static inline int open_plugin_of_backend(void) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/libompmem-plugin-%s.so", setting("TEST_LIBDIR"),
+           vendor_of_backend());
+  return open_plugin(path);
+}
+
+static inline void init_device(int device) {
+  if (dlsym(plugin, "GOMP_OFFLOAD_init_device") != NULL) CHECK(HOOK(init_device)(device));
+}
+
+static inline bool gives_a_reason(void) {
+  const char* reason = HOOK(last_error)();
+  return reason != NULL && *reason != '\0';
+}
+
+static inline void* pin(size_t size) {
+  void* memory = NULL;
+  CHECK(HOOK(page_locked_host_alloc)(&memory, size));
+  return filled(memory, size, 1);
+}
+
+static inline void* share(int device, size_t size) {
+  return filled(HOOK(usm_alloc)(device, size), size, 1);
+}
+
+static inline struct ompmem_plugin_allocation query(const void* address) {
+  struct ompmem_plugin_allocation allocation;
+  filled(&allocation, sizeof allocation, 0x5a);
+  CHECK(HOOK(query_pointer)(address, &allocation));
+  return allocation;
+}
+
+// Asks about the first, a middle and the last byte.
+static inline void check_is_known_as(enum ompmem_plugin_memory kind, char* memory, size_t size) {
+  const size_t offsets[] = {0, size / 2, size - 1};
+  for (size_t i = 0; i < COUNT(offsets); i++) {
+    const struct ompmem_plugin_allocation found = query(memory + offsets[i]);
+    CHECK_EQ(found.memory, kind);
+    CHECK(found.base == memory && found.size >= size);
+    CHECK_EQ(HOOK(is_usm_ptr)(memory + offsets[i]), kind == OMPMEM_PLUGIN_USM);
+  }
+}
+
+#endif
