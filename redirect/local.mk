@@ -3,8 +3,8 @@ compilerdir = $(libdir)/ompmem
 MODE_MARKERS = redirect/ompmem-pinned.s redirect/ompmem-unified.s
 dist_compiler_DATA = config/ompmem.specs redirect/ompmem-marker.h
 nodist_compiler_DATA = $(MODE_MARKERS)
-compiler_LIBRARIES = redirect/libompmem-redirect.a redirect/libompmem-pinned.a \
-  redirect/libompmem-unified.a
+compiler_LIBRARIES = redirect/libompmem-executable.a redirect/libompmem-wrap.a \
+  redirect/libompmem-pinned.a redirect/libompmem-unified.a
 EXTRA_DIST += redirect/marker.s.in
 CLEANFILES += $(MODE_MARKERS)
 
@@ -14,9 +14,10 @@ $(MODE_MARKERS): redirect/ompmem-%.s: redirect/marker.s.in
 # These go into users' executables and libraries, in any language and from any release of GCC.
 REDIRECT_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS) -fPIC -fno-plt -fno-lto -fasynchronous-unwind-tables
 
-redirect_libompmem_redirect_a_SOURCES = redirect/executable.cc redirect/redirect.h \
-  redirect/wrap_malloc.cc redirect/wrap_new.cc
-redirect_libompmem_redirect_a_CXXFLAGS = $(REDIRECT_CXXFLAGS)
+redirect_libompmem_executable_a_SOURCES = redirect/executable.cc redirect/redirect.h
+redirect_libompmem_executable_a_CXXFLAGS = $(REDIRECT_CXXFLAGS)
+redirect_libompmem_wrap_a_SOURCES = redirect/wrap_malloc.cc redirect/wrap_new.cc
+redirect_libompmem_wrap_a_CXXFLAGS = $(REDIRECT_CXXFLAGS)
 redirect_libompmem_pinned_a_SOURCES = redirect/start.cc
 redirect_libompmem_pinned_a_CXXFLAGS = $(REDIRECT_CXXFLAGS)
 redirect_libompmem_unified_a_SOURCES = redirect/start.cc

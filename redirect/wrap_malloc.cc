@@ -8,13 +8,6 @@
 
 using namespace ompmem::redirect;
 
-// Undefined symbols that nothing uses. --wrap hides the module's calls of operator new from the
-// linker until wrap_new.cc is added, and by then it would have passed over libstdc++.
-__asm__(
-    ".globl __real__Znwm, __real__Znam, __real__ZnwmSt11align_val_t, __real__ZnamSt11align_val_t\n"
-    ".globl __real__ZnwmRKSt9nothrow_t, __real__ZnamRKSt9nothrow_t\n"
-    ".globl __real__ZnwmSt11align_val_tRKSt9nothrow_t, __real__ZnamSt11align_val_tRKSt9nothrow_t");
-
 extern "C" {
 
 #pragma GCC visibility push(default)

@@ -2,7 +2,6 @@
 EXTRA_DIST += bench/gpu/allocation.c bench/gpu/driver.c bench/gpu/driver.h bench/gpu/driver_calls.c \
   bench/gpu/figures.c bench/gpu/meter.c bench/gpu/meter.h bench/gpu/pinning.c bench/gpu/tables.h \
   bench/gpu/transfer.c
-EXTRA_DIST += testsuite/ompmem.lean
 
 if HAVE_CUDA_TOOLKIT
 check_LTLIBRARIES += bench/gpu/libcuda_toolkit_check.la
