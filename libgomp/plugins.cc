@@ -155,8 +155,9 @@ void Plugin::report_failure(int device, const char* action) const {
   size_t hash = reinterpret_cast<size_t>(action);
   for (const char c : std::string_view(why())) hash = hash * 31 + c;
   if (last_hash.exchange(hash) == hash) return;
-  report_error("%s device %d cannot %s: %s; check the driver, or set OMPMEM_PLUGIN=none for mlock",
-               name, device, action, why());
+  report_error(
+      "%s device %d cannot %s: %s; check the driver, or set OMPMEM_PLUGIN=none to do without", name,
+      device, action, why());
 }
 
 int Plugins::device_count() const {

@@ -9,7 +9,7 @@ EXTRA_DIST += testsuite/.clang-format testsuite/README.md testsuite/summary \
   testsuite/support \
   testsuite/ompmem.api testsuite/ompmem.bundle testsuite/ompmem.cases testsuite/ompmem.discovery \
   testsuite/ompmem.driver testsuite/ompmem.fortran testsuite/ompmem.libgomp \
-  testsuite/ompmem.library testsuite/ompmem.mapping testsuite/ompmem.modes \
+  testsuite/ompmem.lean testsuite/ompmem.library testsuite/ompmem.mapping testsuite/ompmem.modes \
   testsuite/ompmem.pinned testsuite/ompmem.plugin testsuite/ompmem.process testsuite/ompmem.usm
 
 HARNESS_ENVIRONMENT = \

@@ -10,6 +10,8 @@
 namespace ompmem::backend {
 namespace {
 
+enum Resource : unsigned { kMemory = 1, kPinning = 2 };
+
 constexpr size_t kReserve = 4 * kMiB;
 constexpr size_t kCacheBudget = 8 * kMiB;  // Of capacity; bins are about half full.
 
@@ -23,6 +25,7 @@ pool::Policy mapping_policy(size_t limit) {
           .min_chunk = std::clamp(limit / 64, page, std::max(page, 64 * kKiB)),
           .max_small_chunk = kHugePage,
           .max_large_chunk = 32 * kMiB,
+          .huge_chunks_from = limit >= 64 * kMiB ? 2 * kMiB : SIZE_MAX,
           .own_chunk_from = kBigMapping,
           .keep = reserve,
           .reserve = reserve,
@@ -64,6 +67,10 @@ pool::Outcome KindProvider::resize(pool::Region& region, size_t size, size_t ali
 void KindProvider::zero(void* memory, size_t size) { memset(memory, 0, size); }
 
 void KindProvider::copy(void* to, const void* from, size_t size) { memcpy(to, from, size); }
+
+unsigned KindProvider::consumes() const { return kMemory | (kind_.pinned ? kPinning : 0U); }
+
+unsigned KindProvider::lacks() const { return kind_.pinned ? kPinning : kMemory; }
 
 void KindProvider::disown(pool::Region& region) { memspace_disown(region); }
 

@@ -15,6 +15,8 @@ class KindProvider final : public pool::Provider {
   pool::Outcome resize(pool::Region& region, size_t size, size_t alignment) override;
   void zero(void* memory, size_t size) override;
   void copy(void* to, const void* from, size_t size) override;
+  unsigned consumes() const override;
+  unsigned lacks() const override;
   bool survives_fork() const override { return kind_ == Kind{}; }
   void disown(pool::Region& region) override;
 

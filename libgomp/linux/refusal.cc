@@ -6,6 +6,7 @@
 #include "libgomp/linux/allocator.h"
 #include "libgomp/linux/limits.h"
 #include "libgomp/pool/provider.h"
+#include "libgomp/support/bits.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/once_per_process.h"
 #include "libgomp/target.h"
@@ -17,9 +18,22 @@ namespace {
 constinit OncePerProcess pinning_warning;
 constinit OncePerProcess usm_warning;
 
+// "1.5 MiB (1572864 bytes)"
+class RequestText {
+ public:
+  explicit RequestText(size_t size) {
+    snprintf(text_, sizeof text_, size < kKiB ? "%s" : "%s (%zu bytes)", SizeText(size).c_str(),
+             size);
+  }
+  const char* c_str() const { return text_; }
+
+ private:
+  char text_[64];
+};
+
 void warn(size_t size, const char* limit_name, size_t limit, const char* remedy) {
-  report_notice("cannot pin %s (%zu bytes): %s locked, and %s is %s; %s", SizeText(size).c_str(),
-                size, SizeText(std::max(pinned_bytes(), locked_by_process())).c_str(), limit_name,
+  report_notice("cannot pin %s: %s locked, and %s is %s; %s", RequestText(size).c_str(),
+                SizeText(std::max(pinned_bytes(), locked_by_process())).c_str(), limit_name,
                 limit == kUnlimited ? "unlimited" : SizeText(limit).c_str(), remedy);
 }
 
@@ -45,8 +59,8 @@ void warn_cannot_pin(size_t size) {
 }
 
 void warn_no_usm(Kind kind, size_t size, const char* why) {
-  report_notice("cannot get %s (%zu bytes) of unified shared memory for device %d: %s",
-                SizeText(size).c_str(), size, kind.device, why);
+  report_notice("cannot get %s of unified shared memory for device %d: %s",
+                RequestText(size).c_str(), kind.device, why);
 }
 
 const char* why_no_usm(Kind kind, size_t size) {

@@ -105,6 +105,9 @@ size_t Extents::plan_chunk(const SpanRequest& request) const {
   const bool small = request.use == Use::kSmall;
   size_t growth = std::clamp(held / policy_.growth_divisor, policy_.min_chunk,
                              small ? policy_.max_small_chunk : policy_.max_large_chunk);
+  // Blocks of a good part of a page soon outrun the TLB, and soon fill a huge page.
+  if (small && request.block >= kKiB && held >= policy_.huge_chunks_from)
+    growth = std::max(growth, kHugePage);
   if (small && growth >= kHugePage) return align_up(growth, std::max(kHugePage, policy_.multiple));
   if (!small && retention_.would_refetch(request.size)) {
     // Blocks come and go here, and they coalesce only within a chunk.
@@ -137,11 +140,11 @@ Outcome Extents::resize(Span* span, size_t size, size_t alignment, bool thorough
   }
   const Shortage::Call call(shortage_);
   if (size > span->size && !thorough && call.must_wait_for_turn()) return Outcome::kNoMemory;
-  return resize_chunk(span, size, alignment);
+  return resize_chunk(span, size, alignment, thorough);
 }
 
 // Has the provider resize a chunk whose only block is `span`.
-Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment) {
+Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool thorough) {
   page_map::Spares spares;
   if (size > span->size && !spares.fill()) return Outcome::kError;
   const size_t old_size = span->size;
@@ -156,7 +159,9 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment) {
       return Outcome::kError;
     }
     tiling_.detach(chunk);
-    chunk_size = align_up(size, policy_.granule);
+    // A block that has grown will grow again, and a part of a huge page never becomes a whole one.
+    const bool rounds = size > old_size && !thorough && size >= policy_.huge_chunks_from;
+    chunk_size = align_up(size, rounds ? kHugePage : policy_.granule);
   }
   // The old address may be another thread's as soon as the provider has moved the chunk.
   page_map::set(span->base, kPageSize, nullptr, 0);
@@ -176,6 +181,11 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment) {
   // Without a record for the tail, the block simply keeps it.
   if (tiling_.reserve_records()) tiling_.narrow(span, 0, fits ? size : old_size);
   return fits ? Outcome::kDone : outcome;
+}
+
+size_t Extents::held() {
+  const Lock lock(mutex_);
+  return tiling_.held();
 }
 
 bool Extents::exceeds_reserve() {

@@ -48,6 +48,7 @@ class Extents {
   };
   void trim(Trim how);
 
+  size_t held();
   bool exceeds_reserve();
   bool contains(const void* address);
   void on_fork(ForkPhase phase);
@@ -64,7 +65,7 @@ class Extents {
   TakenSpan grow(const SpanRequest& request);
   TakenSpan cut(Span* span, const SpanRequest& request);
   size_t plan_chunk(const SpanRequest& request) const;
-  Outcome resize_chunk(Span* span, size_t size, size_t alignment);
+  Outcome resize_chunk(Span* span, size_t size, size_t alignment, bool thorough);
   size_t allowance(size_t more_in_use = 0) const;  // For idle chunks.
   bool may_release() const;
   bool has_excess() const;

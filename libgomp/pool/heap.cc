@@ -49,14 +49,21 @@ template <class Attempt>
 void Heap::retry_in_shortage(Attempt attempt) {
   Shortage& shortage = extents_.shortage();
   const Shortage::Turn turn(shortage);
-  if (shortage.is_exhausted()) {
-    attempt(true);
-    return;
-  }
-  shortage.begin_reclaim();
-  reclaim(Extents::Trim::kForRetry);
+  const auto reclaim_from = [](Heap& heap) {
+    heap.extents_.shortage().reclaim_if_stale([&] { heap.reclaim(Extents::Trim::kForRetry); });
+  };
+  reclaim_from(*this);
   shortage.await_calls();
-  if (attempt(true) == Outcome::kNoMemory) shortage.reclaim_was_in_vain();
+  if (attempt(true) != Outcome::kNoMemory) return;
+  const unsigned lacking = provider().lacks();
+  bool gained = false;
+  for (Heap* other = heap_after(nullptr); other; other = heap_after(other)) {
+    if (other == this || (other->provider().consumes() & lacking) == 0) continue;
+    const size_t held = other->extents_.held();
+    reclaim_from(*other);
+    gained = gained || other->extents_.held() < held;
+  }
+  if (!gained || attempt(true) == Outcome::kNoMemory) shortage.note_retry_failed();
 }
 
 void* Heap::allocate(const Request& request) {

@@ -37,6 +37,7 @@ struct Policy {
   size_t min_chunk = 0;
   size_t max_small_chunk = 0;
   size_t max_large_chunk = 0;
+  size_t huge_chunks_from = SIZE_MAX;  // A heap of this size can afford to round up to huge pages.
   size_t own_chunk_from = 0;  // A first-time block of this size gets a chunk of exactly its size.
   size_t keep = 0;            // Bytes of free chunks kept without evidence that they are needed.
   size_t reserve = 0;         // Bytes of free chunks kept when the heap has no users.
@@ -64,6 +65,11 @@ class Provider {
 
   virtual void zero(void* memory, size_t size) = 0;
   virtual void copy(void* to, const void* from, size_t size) = 0;
+
+  // Sets of bits, of the providers' own choosing. Before a request fails, every heap that consumes
+  // what the calling thread has just found lacking gives back what it can.
+  virtual unsigned consumes() const { return 0; }
+  virtual unsigned lacks() const { return 0; }
 
   // If false, a forked child reuses none of the parent's regions and passes each to disown().
   virtual bool survives_fork() const { return true; }

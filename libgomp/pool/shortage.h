@@ -42,11 +42,15 @@ class Shortage {
     while (calls_ != 0) nap();
   }
 
-  void begin_reclaim() { state_ = State::kReclaiming; }
-  void reclaim_was_in_vain() {
-    State expected = State::kReclaiming;
-    state_.compare_exchange_strong(expected, State::kExhausted);
+  // Runs `reclaim`, unless no block has moved since it last ran.
+  template <class Reclaim>
+  void reclaim_if_stale(Reclaim reclaim) {
+    if (state_ == State::kReclaimed || state_ == State::kExhausted) return;
+    state_ = State::kReclaiming;
+    reclaim();
+    advance(State::kReclaiming, State::kReclaimed);
   }
+  void note_retry_failed() { advance(State::kReclaimed, State::kExhausted); }
   bool is_exhausted() const { return state_.load(std::memory_order_relaxed) == State::kExhausted; }
 
   // After blocks were freed or cached.
@@ -56,7 +60,9 @@ class Shortage {
   }
 
  private:
-  enum class State : uint8_t { kNormal, kReclaiming, kExhausted };
+  enum class State : uint8_t { kNormal, kReclaiming, kReclaimed, kExhausted };
+
+  void advance(State from, State to) { state_.compare_exchange_strong(from, to); }
 
   std::atomic<State> state_{State::kNormal};
   std::atomic<bool> taken_{false};

@@ -9,7 +9,9 @@
 // test-run: OMPMEM_SIM_DEVICES=4 data 1
 // test-run: OMPMEM_SIM_DEVICES=4 enter 3
 // test-run: OMPMEM_SIM_DEVICES=4 update 2
+// test-run: OMPMEM_SIM_DEVICES=4 region 1 then-a-pinned-request
 #include "testsuite/ompmem.modes/support/settling.h"
+#include "testsuite/support/allocators.h"
 
 // NOLINTBEGIN(misc-unused-parameters,bugprone-branch-clone): the linter does not read the pragmas.
 static void run_construct(const char* construct, int number) {
@@ -42,6 +44,7 @@ int main(int argc, char** argv) {
   {}
   check_unsettled();
   run_construct(argument(argc, argv, 1), device);
+  if (argc > 3) CHECK(grants(ompx_pinned_mem_alloc, 1));
   check_settled_on(device);
   return 0;
 }
