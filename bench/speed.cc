@@ -1,7 +1,9 @@
 // Nanoseconds per operation: a free, and an allocation whose first byte is written.
+#include <algorithm>
 #include <atomic>
 #include <span>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "bench/workload.h"
@@ -67,19 +69,23 @@ void replace(benchmark::State& state, const auto calls, const Population& popula
   }
   for (const Block& hole : holes) calls.release(hole.address, hole.size);
 
+  // Only munmap needs a block's size, and the others should not pay for the cache lines.
+  constexpr bool kNeedsSize = std::is_same_v<decltype(calls), const MlockPerBlock>;
+  std::vector<void*> addresses(blocks.size());
+  std::ranges::transform(blocks, addresses.begin(), &Block::address);
   size_t next = 0;
   time_batches(state, [&] {
     const auto local = calls;
-    Block* const slots = blocks.data();
+    void** const slots = addresses.data();
     for (const Step step : std::span(&steps[next], kBatch)) {
-      Block& block = slots[step.slot];
-      local.release(block.address, block.size);
-      block = {allocate_and_write(local, step.size), step.size};
+      local.release(slots[step.slot],
+                    kNeedsSize ? std::exchange(blocks[step.slot].size, step.size) : 0);
+      slots[step.slot] = allocate_and_write(local, step.size);
     }
     next = (next + kBatch) % steps.size();
   });
-  if (state.thread_index() == 0) require_locked(blocks.front().address);
-  for (const Block& block : blocks) calls.release(block.address, block.size);
+  if (state.thread_index() == 0) require_locked(addresses.front());
+  for (size_t i = 0; i < blocks.size(); ++i) calls.release(addresses[i], blocks[i].size);
 }
 
 // The blocks cross in batches, so that the queue is a small part of the time.

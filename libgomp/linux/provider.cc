@@ -13,7 +13,7 @@ namespace {
 enum Resource : unsigned { kMemory = 1, kPinning = 2 };
 
 constexpr size_t kReserve = 4 * kMiB;
-constexpr size_t kCacheBudget = 8 * kMiB;  // Of capacity; bins are about half full.
+constexpr size_t kCacheBudget = 32 * kMiB;  // Of capacity, which bins earn only by missing.
 
 // Mappings are cheap to get and the lock limit may be tiny, so chunks stay close to the need.
 pool::Policy mapping_policy(size_t limit) {

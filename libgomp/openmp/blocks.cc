@@ -171,10 +171,13 @@ void* allocate(size_t size, size_t alignment, Contents contents, Handle handle) 
   const OutsideForkWindow outside;
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
   if (meant != handle && alignment <= pool::kMinAlignment && contents == Contents::kAny &&
-      routes[kNullAllocator].load(std::memory_order_relaxed) == kClosedRoute)
-    if (void* block = allocate_cached(size, meant)) return block;
+      (meant >= kRoutedHandles ||
+       routes[kNullAllocator].load(std::memory_order_relaxed) == kClosedRoute))
+    if (void* block = meant < kRoutedHandles ? allocate_cached(size, meant)
+                                             : pool::ThreadCache::pop_on_tab(meant, size))
+      return block;
   Allocator* allocator = Allocator::find(meant);
-  if (allocator) {
+  if (allocator && size <= pool::kLargestSmall) {
     open_route(meant, *allocator);
     open_route(handle, *allocator);
   }
@@ -206,6 +209,7 @@ void deallocate(void* block, Handle handle) {
   const pool::Block live = pool::Block::at(block);
   if (!live) [[unlikely]]
     return maker_of_foreign(block).free(block, is_foreign(handle) ? handle : kNullAllocator);
+  if (live.is_in_plain_lane()) return live.free();
   Held held(live);
   held.block.free();
   held.refund();

@@ -23,7 +23,7 @@ inline constexpr Route kClosedRoute = 1;
 // A cached block, or null if the request needs the slow path.
 [[gnu::always_inline]] inline void* allocate_cached(size_t size, Handle handle) {
   if (handle >= kRoutedHandles) [[unlikely]]
-    return pool::ThreadCache::pop_on_tab(handle, size);
+    return nullptr;
   const Route route = routes[handle].load(std::memory_order_relaxed);
   const size_t last_byte = (size - 1) | (route & 0xffff);
   if (last_byte >= pool::kLargestSmall) [[unlikely]]

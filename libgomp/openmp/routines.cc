@@ -28,8 +28,20 @@ void* allocate_aligned(const char* routine, size_t alignment, size_t size, Conte
   return nullptr;
 }
 
+// These two keep the registers that a private record's fast path needs out of the common one.
+[[gnu::noinline]] void* allocate_unrouted(size_t size, Handle handle) {
+  if (void* block = pool::ThreadCache::pop_on_tab(handle, size)) return block;
+  return allocate(size, 1, Contents::kAny, handle);
+}
+
+[[gnu::noinline]] void free_uncached(void* block, Handle handle) {
+  if (!pool::free_on_tab(block)) deallocate(block, handle);
+}
+
 [[gnu::noinline]] void* allocate_for_clause(size_t alignment, size_t size, Handle handle) {
-  void* block = allocate_aligned("allocate clause", alignment, size, Contents::kAny, handle);
+  void* block = alignment <= pool::kMinAlignment
+                    ? allocate_unrouted(size, handle)
+                    : allocate_aligned("allocate clause", alignment, size, Contents::kAny, handle);
   if (!block && size != 0)
     exit_with("out of memory allocating %zu bytes for an allocate clause", size);
   return block;
@@ -79,7 +91,7 @@ int pause_and_trim(Pause pause) {
 
 [[gnu::always_inline]] inline void free_block(void* block, Handle handle) {
   if (!pool::free_to_cache(block)) [[unlikely]]
-    deallocate(block, handle);
+    free_uncached(block, handle);
 }
 
 }  // namespace
@@ -87,7 +99,7 @@ int pause_and_trim(Pause pause) {
 OMPMEM_EXPORT void* omp_alloc(size_t size, Handle handle) {
   if (void* block = allocate_cached(size, handle)) [[likely]]
     return block;
-  return allocate(size, 1, Contents::kAny, handle);
+  return allocate_unrouted(size, handle);
 }
 
 OMPMEM_EXPORT void omp_free(void* block, Handle handle) { free_block(block, handle); }

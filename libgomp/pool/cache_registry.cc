@@ -27,7 +27,7 @@ void ThreadCache::prepare_for_miss(Lane& lane) {
   if (own_gate == &no_cache) return create_own();
   // When the budget has long been short, share it out afresh: the program may have moved on to
   // other sizes.
-  constexpr unsigned kRefusalsBeforeReset = 8192;
+  constexpr unsigned kRefusalsBeforeReset = 65536;
   auto* cache = static_cast<ThreadCache*>(own_gate);
   if (cache->accounts_[lane.account].refusals < kRefusalsBeforeReset) return;
   cache->accounts_[lane.account].refusals = 0;

@@ -164,10 +164,10 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool th
     chunk_size = align_up(size, rounds ? kHugePage : policy_.granule);
   }
   // The old address may be another thread's as soon as the provider has moved the chunk.
-  page_map::set(span->base, kPageSize, nullptr, 0);
+  page_map::set_large(span->base, nullptr);
   const Outcome outcome = provider_.resize(chunk->region, chunk_size, alignment);
   page_map::prepare(chunk->region.base, kPageSize, std::move(spares));
-  page_map::set(chunk->region.base, kPageSize, span, 0);
+  page_map::set_large(chunk->region.base, span);
 
   const Lock lock(mutex_);
   if (chunk->region.size > span->size) retention_.fetched(chunk->region.size - span->size);

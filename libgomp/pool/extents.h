@@ -68,8 +68,8 @@ class Extents {
   Outcome resize_chunk(Span* span, size_t size, size_t alignment, bool thorough);
   size_t allowance(size_t more_in_use = 0) const;  // For idle chunks.
   bool may_release() const;
-  bool has_excess() const;
-  bool oldest_idle_has_expired() const;
+  bool has_excess();
+  bool oldest_idle_has_expired();
   size_t evict_idle_beyond(size_t allowance, Chunks& evicted);
   void evict_free_parts(Chunks& evicted);
   void evict(Chunk* chunk, Chunks& evicted);
@@ -84,6 +84,8 @@ class Extents {
   Policy policy_;
   Retention retention_;
   Milliseconds retry_release_at_ = 0;  // After the provider refused one; else 0.
+  Milliseconds last_look_ = 0;
+  unsigned clock_skips_ = 0;
   Tiling tiling_;
 };
 

@@ -1,5 +1,6 @@
 // The half of Extents that gives memory back.
 #include <algorithm>
+#include <utility>
 
 #include "libgomp/pool/extents.h"
 
@@ -19,14 +20,24 @@ bool Extents::may_release() const {
   return retry_release_at_ == 0 || coarse_now() >= retry_release_at_;
 }
 
-bool Extents::has_excess() const {
+bool Extents::has_excess() {
   if (!tiling_.discarded().empty()) return true;
   if (tiling_.idle_bytes() <= policy_.keep || !may_release()) return false;
-  return tiling_.idle_bytes() > allowance() || oldest_idle_has_expired();
+  if (tiling_.idle_bytes() > allowance()) return true;
+  // Reading the clock costs a quarter of a free, so a busy heap does it only now and then.
+  if (clock_skips_ == 0) return oldest_idle_has_expired();
+  --clock_skips_;
+  return false;
 }
 
-bool Extents::oldest_idle_has_expired() const {
-  return retention_.has_expired(coarse_now() - tiling_.idle().front()->idle_since);
+bool Extents::oldest_idle_has_expired() {
+  constexpr unsigned kSkipsWhenBusy = 15;
+  const Milliseconds now = coarse_now();
+  if (std::exchange(last_look_, now) == now) clock_skips_ = kSkipsWhenBusy;
+  const Tiling::IdleChunks& idle = tiling_.idle();
+  for (Chunk* chunk = idle.back(); chunk->idle_since == 0; chunk = chunk->idle_links.previous)
+    chunk->idle_since = now;
+  return retention_.has_expired(now - idle.front()->idle_since);
 }
 
 void Extents::release_excess() {

@@ -7,15 +7,18 @@
 namespace ompmem::pool {
 namespace {
 
-// Guards the list of heaps and each one's list of lanes. Heaps are never removed, so a walk needs
+// Guards the list of heaps and each one's list of lanes. Neither is ever removed, so a walk needs
 // it only to take each step.
 constinit Mutex heaps_mutex;
 constinit List<Heap> heaps;
 
-Heap* heap_after(const Heap* heap) {
+template <class T>
+T* after(const List<T>& list, const std::type_identity_t<T>* element) {
   const Lock lock(heaps_mutex);
-  return heap ? heaps.next(heap) : heaps.front();
+  return element ? list.next(element) : list.front();
 }
+
+Heap* heap_after(const Heap* heap) { return after(heaps, heap); }
 
 }  // namespace
 
@@ -79,27 +82,34 @@ void* Heap::allocate(const Request& request) {
   return result.block;
 }
 
+Heap::Result Heap::refill(Lane& lane, SizeClass size_class, Refill how) {
+  void* batch[kMaxBatch];
+  const unsigned wanted = how == Refill::kBatch ? ThreadCache::plan_refill(lane, size_class) : 1;
+  const Lane::Taken taken = lane.take(size_class, {batch, wanted}, how == Refill::kThorough);
+  if (taken.count == 0) return {nullptr, taken.outcome};
+  end_freed_run();
+  const auto surplus = ThreadCache::refill(lane, size_class, {batch + 1, taken.count - 1});
+  if (!surplus.empty() && lane.put(size_class, surplus)) extents_.release_excess();
+  return {batch[0], Outcome::kDone, taken.first_is_zero};
+}
+
 Heap::Result Heap::allocate_small(const Request& request, bool thorough) {
   Lane& lane = request.plain_lane ? *request.plain_lane : labelled_lane_;
   const SizeClass size_class = class_of(last_byte(request.size, request.alignment));
-  void* block = ThreadCache::pop(lane.first_bin + size_class);
-  bool is_zero = false;
-  if (!block) {
+  Result result{ThreadCache::pop(lane.first_bin + size_class), Outcome::kDone};
+  if (!result.block) {
     // A cached block counts as dirty, so whole pages that may need no clearing come one by one.
-    const bool single = thorough || (request.zeroed && request.size >= kPageSize);
-    void* batch[kMaxBatch];
-    const unsigned wanted = single ? 1 : ThreadCache::plan_refill(lane, size_class);
-    const Lane::Taken taken = lane.take(size_class, {batch, wanted}, thorough);
-    if (taken.count == 0) return {nullptr, taken.outcome};
-    end_freed_run();
-    const auto surplus = ThreadCache::refill(lane, size_class, {batch + 1, taken.count - 1});
-    if (!surplus.empty() && lane.put(size_class, surplus)) extents_.release_excess();
-    block = batch[0];
-    is_zero = taken.first_is_zero;
+    const bool single = request.zeroed && request.size >= kPageSize;
+    result = refill(lane, size_class,
+                    thorough ? Refill::kThorough
+                    : single ? Refill::kOne
+                             : Refill::kBatch);
+    if (!result.block) return result;
   }
+  void* const block = result.block;
   if (!request.plain_lane) Block(block, page_map::span_of(block)).set_label(request.label);
-  if (request.zeroed && !is_zero) provider().zero(block, request.size);
-  return {block, Outcome::kDone};
+  if (request.zeroed && !result.is_zero) provider().zero(block, request.size);
+  return result;
 }
 
 Heap::Result Heap::allocate_large(const Request& request, bool thorough) {
@@ -116,7 +126,7 @@ Heap::Result Heap::allocate_large(const Request& request, bool thorough) {
   span->lane = nullptr;
   span->labels = nullptr;
   span->label = request.label;
-  page_map::set(span->base, kPageSize, span, 0);
+  page_map::set_large(span->base, span);
   if (request.zeroed && taken.dirty_size != 0)
     provider().zero(span->base, std::min(taken.dirty_size, request.size));
   return {span->base, Outcome::kDone};
@@ -161,6 +171,8 @@ void Heap::reclaim(Extents::Trim how) {
     learned_run_.store(0, std::memory_order_relaxed);
   }
   ThreadCache::drain_all(labelled_lane_.account);
+  for (Lane* lane = after(lanes_, nullptr); lane; lane = after(lanes_, lane))
+    lane->dissolve_unused();
   extents_.trim(how);
 }
 
@@ -221,14 +233,14 @@ bool Block::resize(size_t size, size_t alignment) {
   return outcome == Outcome::kDone;
 }
 
-void Block::free() {
+void Block::free() const {
   Heap& owner = heap();
   if (span_->lane) {
     // An inherited span is missing the blocks in other threads' caches, so it never empties.
     if (!span_->inherited) owner.free_small(*span_->lane, span_->size_class, address_);
     return;
   }
-  page_map::set(span_->base, kPageSize, nullptr, 0);
+  page_map::set_large(span_->base, nullptr);
   if (owner.extents_.put(span_)) owner.extents_.release_excess();
   owner.extents_.shortage().note_movement();
 }

@@ -23,6 +23,8 @@ class Block {
   size_t size() const { return span_->lane ? span_->block_size : span_->size; }
   Label label() const { return label_ ? *label_ : span_->label; }
 
+  bool is_in_plain_lane() const { return !label_; }
+
   // Fails on a block from a plain lane, unless the label stays the same.
   bool accepts_label(Label label) const { return label_ || label == span_->label; }
   void set_label(Label label) {
@@ -32,7 +34,7 @@ class Block {
   // Makes room for `size` bytes without a copy. The address may change, and is then aligned.
   bool resize(size_t size, size_t alignment);
 
-  void free();
+  void free() const;
 
  private:
   friend class Heap;
@@ -81,7 +83,10 @@ class Heap {
   struct Result {
     void* block;
     Outcome outcome;
+    bool is_zero = false;
   };
+  enum class Refill { kBatch, kOne, kThorough };
+  Result refill(Lane& lane, SizeClass size_class, Refill how);
   Result allocate_small(const Request& request, bool thorough);
   Result allocate_large(const Request& request, bool thorough);
   template <class Attempt>

@@ -35,7 +35,7 @@ Lane::Taken Lane::take(SizeClass size_class, std::span<void*> blocks, bool thoro
   size_t held = 0;
   {
     const Lock lock(spans.mutex);
-    if (!spans.partial.empty()) return take_from_partial(spans, blocks);
+    if (!spans.partial.empty() || !spans.unused.empty()) return take_from_partial(spans, blocks);
     held = spans.held;
   }
   const TakenSpan fresh = extents().take({.use = Use::kSmall,
@@ -55,7 +55,12 @@ Lane::Taken Lane::take(SizeClass size_class, std::span<void*> blocks, bool thoro
 
 Lane::Taken Lane::take_from_partial(Class& spans, std::span<void*> blocks) {
   Taken taken{.outcome = Outcome::kDone};
-  while (taken.count < blocks.size() && !spans.partial.empty()) {
+  while (taken.count < blocks.size()) {
+    if (spans.partial.empty()) {
+      if (spans.unused.empty()) break;
+      spans.partial.push_front(spans.unused.pop_front());
+      spans.unused_bytes -= spans.partial.front()->size;
+    }
     Span& span = *spans.partial.front();
     const size_t block = span.block_size;
     const unsigned start = taken.count;
@@ -96,14 +101,33 @@ bool Lane::put(SizeClass size_class, std::span<void* const> blocks) {
       if (span->free_count++ == 0) spans.partial.push_front(span);
       if (span->free_count == span->block_count) {
         spans.partial.remove(span);
-        spans.held -= span->size;
-        emptied.push_front(span);
+        spans.unused.push_front(span);
+        spans.unused_bytes += span->size;
       }
     }
+    // A span of a large class has few blocks, so making and dissolving one is most of a miss.
+    shed_unused(spans, (spans.held - spans.unused_bytes) / 4, emptied);
   }
-  bool excess = false;
-  while (Span* span = emptied.pop_front()) excess = dissolve(span);
-  return excess;
+  return dissolve(emptied);
+}
+
+void Lane::dissolve_unused() {
+  List<Span> shed;
+  for (Class& spans : classes_) {
+    const Lock lock(spans.mutex);
+    shed_unused(spans, 0, shed);
+  }
+  dissolve(shed);
+}
+
+void Lane::shed_unused(Class& spans, size_t most, List<Span>& shed) {
+  while (spans.unused_bytes > most) {
+    Span* span = spans.unused.back();
+    spans.unused.remove(span);
+    spans.unused_bytes -= span->size;
+    spans.held -= span->size;
+    shed.push_front(span);
+  }
 }
 
 bool Lane::format(Span* span, SizeClass size_class, size_t dirty_size) {
@@ -127,18 +151,22 @@ bool Lane::format(Span* span, SizeClass size_class, size_t dirty_size) {
   return true;
 }
 
-bool Lane::dissolve(Span* span) {
-  page_map::set(span->base, span->size, nullptr, 0);
-  metadata::destroy(span->labels, span->block_count);
-  return extents().put(span);
+bool Lane::dissolve(List<Span>& spans) {
+  bool excess = false;
+  while (Span* span = spans.pop_front()) {
+    page_map::set(span->base, span->size, nullptr, 0);
+    metadata::destroy(span->labels, span->block_count);
+    excess = extents().put(span);
+  }
+  return excess;
 }
 
 void Lane::on_fork(ForkPhase phase) {
   const bool forget = phase == ForkPhase::kInChild && !extents().provider().survives_fork();
   for (Class& spans : classes_) {
     if (forget) {
-      spans.partial = {};
-      spans.held = 0;
+      spans.partial = spans.unused = {};
+      spans.held = spans.unused_bytes = 0;
     }
     hold_across_fork(spans.mutex, phase);
   }

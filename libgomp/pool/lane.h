@@ -29,6 +29,9 @@ class Lane {
   // Never calls the provider. True asks for Extents::release_excess().
   [[nodiscard]] bool put(SizeClass size_class, std::span<void* const> blocks);
 
+  // Returns the unused spans to the extents, which the caller then trims.
+  void dissolve_unused();
+
   void on_fork(ForkPhase phase);
 
   Extents& extents() const { return *setup_.extents; }
@@ -43,12 +46,15 @@ class Lane {
   struct alignas(kCacheLine) Class {
     Mutex mutex;
     List<Span> partial;  // The spans that have both free blocks and used ones.
+    List<Span> unused;   // Wholly free, and kept up to a share of `held`.
     size_t held = 0;     // Bytes in all its spans.
+    size_t unused_bytes = 0;
   };
 
   static Taken take_from_partial(Class& spans, std::span<void*> blocks);
   bool format(Span* span, SizeClass size_class, size_t dirty_size);
-  bool dissolve(Span* span);
+  static void shed_unused(Class& spans, size_t most, List<Span>& shed);
+  bool dissolve(List<Span>& spans);
 
   Setup setup_;
   Class classes_[kClassCount];

@@ -44,9 +44,7 @@ void set(const char* base, size_t size, Span* span, uint16_t bin) {
     Leaf* leaf = leaf_of(page);
     const size_t index = index_at(page, 0);
     leaf->spans[index].store(span, std::memory_order_relaxed);
-    // Large blocks leave the bins alone, which keeps those pages of the leaf untouched.
-    if (leaf->bins[index].load(std::memory_order_relaxed) != bin)
-      leaf->bins[index].store(bin, std::memory_order_relaxed);
+    leaf->bins[index].store(bin, std::memory_order_relaxed);
   }
 }
 

@@ -68,6 +68,11 @@ class Spares {
 // Makes the nodes that a range needs.
 bool prepare(const char* base, size_t size, Spares&& spares = {});
 
+// Enters a large block, or takes it out. Its page's bin is 0 already.
+inline void set_large(const char* base, Span* span) {
+  leaf_of(base)->spans[index_at(base, 0)].store(span, std::memory_order_relaxed);
+}
+
 // Sets the entries of a prepared range.
 void set(const char* base, size_t size, Span* span, uint16_t bin);
 

@@ -22,7 +22,7 @@ struct Chunk {
   Span* first = nullptr;
   char* untouched = nullptr;  // From here to the end the memory is known to be zero.
   Use use = Use::kSmall;
-  Milliseconds idle_since = 0;
+  Milliseconds idle_since = 0;  // When it was first seen idle; 0 until then.
   Links<Chunk> links;
   Links<Chunk> idle_links;
 

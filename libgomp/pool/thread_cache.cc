@@ -12,6 +12,21 @@ constexpr size_t kFirstDepthBytes = 2 * kKiB;
 constexpr size_t kStreamingBytes = 32 * kKiB;
 constexpr size_t kMaxDepth = 1024;
 
+// Each class's part of a budget that all classes want, in 65536ths. A bin's misses fall with the
+// square of its depth, so they are fewest in all when depth goes with size^(-1/3).
+constexpr auto kFairShare = [] {
+  const auto weight = [](size_t size) {
+    size_t root = 1;
+    while (root * root * root < size * size) ++root;
+    return root;
+  };
+  size_t total = 0;
+  for (const size_t size : kClassSize) total += weight(size);
+  std::array<uint16_t, kClassCount> shares{};
+  for (SizeClass i = 0; i < kClassCount; ++i) shares[i] = (weight(kClassSize[i]) << 16) / total;
+  return shares;
+}();
+
 }  // namespace
 
 unsigned ThreadCache::plan_refill(Lane& lane, SizeClass size_class) {
@@ -108,13 +123,17 @@ void ThreadCache::deepen(Lane& lane, SizeClass size_class) {
   BinHistory& history = history_[lane.first_bin + size_class];
   Account& account = accounts_[lane.account];
   const size_t block = kClassSize[size_class];
-  const size_t depth = bin.capacity != 0 ? std::min<size_t>(2 * bin.capacity, kMaxDepth)
-                                         : std::clamp<size_t>(kFirstDepthBytes / block, 2, 16);
-  // A step may take only a share of what is left, so that large classes leave room for small ones.
+  const size_t budget = lane.extents().cache_budget();
+  const size_t fair_depth = std::max<size_t>((budget * kFairShare[size_class] >> 16) / block, 2);
+  size_t depth = bin.capacity != 0 ? std::min<size_t>(2 * bin.capacity, kMaxDepth)
+                                   : std::clamp<size_t>(kFirstDepthBytes / block, 2, 16);
+  // A bin may go beyond its share only while half the budget is unused.
+  const bool is_fair = bin.capacity < fair_depth;
+  if (is_fair) depth = std::min(depth, fair_depth);
   const size_t step = (depth - bin.capacity) * block;
   const size_t granted = account.granted.load(std::memory_order_relaxed);
-  if (granted + step * (bin.capacity != 0 ? 8 : 2) > lane.extents().cache_budget()) {
-    ++account.refusals;
+  if (granted + step > (is_fair ? budget : budget / 2)) {
+    account.refusals += is_fair ? 8 : 1;
     return;
   }
   if (depth + 1 > history.slot_count) {

@@ -208,10 +208,16 @@ class ThreadCache : Gate {
   const page_map::Leaf* leaf = page_map::leaf_of(block);
   if (!leaf) [[unlikely]]
     return false;
-  const size_t index = page_map::index_at(block, 0);
-  if (const uint16_t bin = leaf->bins[index].load(std::memory_order_relaxed)) [[likely]]
-    return ThreadCache::push(bin, block);
-  const Span* span = leaf->spans[index].load(std::memory_order_relaxed);
+  // The block is next to be handed out, and a first write that misses the cache stalls every later
+  // store. A prefetch is no access: it neither faults on device memory nor migrates managed memory.
+  __builtin_prefetch(block, 1);
+  const uint16_t bin = leaf->bins[page_map::index_at(block, 0)].load(std::memory_order_relaxed);
+  return ThreadCache::push(bin, block);
+}
+
+// The same for a labelled block.
+inline bool free_on_tab(void* block) {
+  const Span* span = page_map::span_of(block);
   return span && span->labels && ThreadCache::push_on_tab(*span, block);
 }
 

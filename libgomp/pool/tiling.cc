@@ -175,7 +175,7 @@ void Tiling::list(Span* span) {
   }
   free_[index_of(chunk->use)].insert(span);
   if (!span->fills_chunk()) return;
-  chunk->idle_since = coarse_now();
+  chunk->idle_since = 0;
   idle_.push_back(chunk);
   idle_bytes_ += span->size;
 }

@@ -37,7 +37,7 @@ void nap() {
 Milliseconds coarse_now() {
   timespec now{};
   clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+  return 1 + now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
 }
 
 size_t system_page_size() { return static_cast<size_t>(getpagesize()); }

@@ -27,7 +27,7 @@ bool has_barrier();
 void nap();
 
 using Milliseconds = int64_t;
-Milliseconds coarse_now();
+Milliseconds coarse_now();  // Never 0.
 
 size_t system_page_size();
 
