@@ -2,12 +2,15 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <climits>
 #include <cstdio>
 #include <string_view>
 
+#include "libgomp/support/bits.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/metadata.h"
@@ -117,6 +120,19 @@ const HostRuntime* host_runtime() {
   if (found.compare_exchange_strong(known, copy)) return copy;
   metadata::destroy(copy);
   return known;
+}
+
+bool could_be_libgomps_block(const void* block) {
+  // Four words precede each of its blocks, and the first is the address of the whole allocation.
+  uintptr_t header[4] = {};
+  const iovec copy{header, sizeof header};
+  const iovec original{reinterpret_cast<void*>(address_of(block) - sizeof header), sizeof header};
+  const KeepErrno keep;
+  if (process_vm_readv(getpid(), &copy, 1, &original, 1, 0) < 0) return errno != EFAULT;
+  // Only where it matters is that layout relied on: our large blocks start on a page.
+  constexpr size_t kFarthest = size_t{1} << 32;
+  return !is_aligned(block, 4 * kKiB) ||
+         (header[0] != 0 && address_of(block) - header[0] - sizeof header < kFarthest);
 }
 
 const HostRuntime& offload_runtime() {

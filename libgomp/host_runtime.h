@@ -56,6 +56,9 @@ inline const HostRuntime* host_allocators() {
   return runtime && runtime->free ? runtime : nullptr;
 }
 
+// False for a pointer that libgomp would crash on, such as one to a chunk that we have given back.
+bool could_be_libgomps_block(const void* block);
+
 // For the routines that cannot do without libgomp. It is loaded if need be, since a linker may have
 // dropped it from a program whose every call of it comes to us.
 const HostRuntime& offload_runtime();

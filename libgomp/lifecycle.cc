@@ -1,8 +1,8 @@
-// What happens when the library is loaded and when the process forks. Nothing happens at exit or
-// unload: other threads and later destructors may still allocate, and the library is never
+// What happens when the library is loaded and when the process forks. Nothing is torn down at exit
+// or unload: other threads and later destructors may still allocate, and the library is never
 // unmapped.
 #include "libgomp/host_runtime.h"
-#include "libgomp/linux/allocator.h"
+#include "libgomp/linux/budget.h"
 #include "libgomp/mapping/attachments.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/default_allocator.h"
@@ -10,6 +10,7 @@
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/metadata.h"
+#include "libgomp/watch/watch.h"
 
 namespace ompmem {
 namespace {
@@ -21,9 +22,10 @@ void on_fork(ForkPhase phase) {
     drop_plugins_in_child();
     usm_ranges::forget_in_child();
     mapping::forget_attachments_in_child();
-    backend::reset_in_child();
+    backend::forget_pinned_in_child();
   }
   openmp::on_fork(phase);
+  watch::on_fork(phase);
   pool::Heap::on_fork(phase);
   metadata::on_fork(phase);
 }
@@ -35,6 +37,9 @@ void on_fork(ForkPhase phase) {
   openmp::read_initial_allocator();
   check_lookup_order();
 }
+
+// After the program's own destructors, which may still free.
+[[gnu::destructor]] void on_exit() { watch::check_at_exit(); }
 
 }  // namespace
 }  // namespace ompmem

@@ -150,6 +150,12 @@ const char* Plugin::why() const {
   return reason ? reason : "the plugin gives no reason";
 }
 
+bool Plugin::has_lost(void* memory) const {
+  ompmem_plugin_allocation allocation{};
+  return query_pointer && query_pointer(memory, &allocation) &&
+         allocation.memory == OMPMEM_PLUGIN_UNKNOWN;
+}
+
 void Plugin::report_failure(int device, const char* action) const {
   static constinit std::atomic<size_t> last_hash{0};
   size_t hash = reinterpret_cast<size_t>(action);

@@ -37,6 +37,9 @@ struct Plugin {
   // The plugin's account of the calling thread's last failure.
   const char* why() const;
 
+  // Whether the driver says that it no longer knows its own allocation, as after a device reset.
+  bool has_lost(void* memory) const;
+
   // Reports that failure. A driver that has failed tends to fail every call in the same way, so a
   // repetition is left out.
   void report_failure(int device, const char* action) const;

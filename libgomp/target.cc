@@ -145,7 +145,7 @@ bool gomp_page_locked_host_alloc(void** memory, size_t size, bool* driver_error)
 
 bool gomp_page_locked_host_free(void* memory) {
   const DriverScope scope;
-  if (locker.plugin->page_locked_host_free(memory)) return true;
+  if (locker.plugin->has_lost(memory) || locker.plugin->page_locked_host_free(memory)) return true;
   locker.plugin->report_failure(locker.device, "free pinned memory");
   return false;
 }

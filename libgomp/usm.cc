@@ -72,11 +72,8 @@ void* gomp_usm_alloc(int device, size_t size) {
 bool gomp_usm_free(int device, void* memory) {
   const UsmSource source = usm_source(device);
   const DriverScope scope;
-  // A reset of the device takes its memory with it, and leaves nothing to free.
   const Plugin& plugin = *source.plugin;
-  ompmem_plugin_allocation ignored{};
-  const bool answers = !plugin.query_pointer || plugin.query_pointer(memory, &ignored);
-  if (answers && plugin.is_usm_ptr && !plugin.is_usm_ptr(memory)) return true;
+  if (plugin.is_usm_ptr && !plugin.is_usm_ptr(memory) && plugin.has_lost(memory)) return true;
   if (plugin.usm_free(source.ordinal, memory)) return true;
   plugin.report_failure(source.ordinal, "free unified shared memory");
   return false;

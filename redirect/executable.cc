@@ -57,7 +57,7 @@ constinit Next<size_t(void*)> next_usable_size("malloc_usable_size");
 size_t size_if_ours(void* block) { return any_block_is_ours() ? ompmem_mode_size(block) : 0; }
 
 void redirect_free(void* block) {
-  if (any_block_is_ours() && ompmem_mode_free(block)) return;
+  if (any_block_is_ours() && ompmem_mode_free(block, __builtin_return_address(0))) return;
   const auto next = next_free.get();
   if (!next) return;
   Bypass<redirect_free>::if_off_go_to(next);
@@ -80,7 +80,9 @@ class Delete {
     static constinit Next<Function> next_delete(kSymbol);
     Function* const next = next_delete.get();
     if (!next) return free(block);
-    if (any_block_is_ours() && bypasses_free(next) && ompmem_mode_free(block)) return;
+    if (any_block_is_ours() && bypasses_free(next) &&
+        ompmem_mode_free(block, __builtin_return_address(0)))
+      return;
     Bypass<redirect>::if_off_go_to(next);
     next(block, arguments...);
   }
@@ -106,11 +108,11 @@ INTERPOSED [[gnu::alias("__ompmem_free")]] void free(void* block) noexcept;
 INTERPOSED void* realloc(void* block, size_t size) noexcept {
   const size_t old_size = size_if_ours(block);
   if (old_size == 0) return next_realloc.get()(block, size);
-  void* resized = ompmem_mode_realloc(block, size);
+  void* resized = ompmem_mode_realloc(block, size, __builtin_return_address(0));
   if (resized || size == 0) return resized;
   if (!(resized = next_realloc.get()(nullptr, size))) return nullptr;
   memcpy(resized, block, size < old_size ? size : old_size);
-  ompmem_mode_free(block);
+  ompmem_mode_free(block, __builtin_return_address(0));
   return resized;
 }
 

@@ -12,7 +12,8 @@ $(MODE_MARKERS): redirect/ompmem-%.s: redirect/marker.s.in
 	$(AM_V_GEN)$(MKDIR_P) redirect && $(SED) 's/@''MODE@/$*/' $< >$@
 
 # These go into users' executables and libraries, in any language and from any release of GCC.
-REDIRECT_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS) -fPIC -fno-plt -fno-lto -fasynchronous-unwind-tables
+REDIRECT_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS) -fPIC -fno-plt -fno-lto \
+  -foptimize-sibling-calls -fasynchronous-unwind-tables
 
 redirect_libompmem_executable_a_SOURCES = redirect/executable.cc redirect/redirect.h
 redirect_libompmem_executable_a_CXXFLAGS = $(REDIRECT_CXXFLAGS)

@@ -42,9 +42,10 @@ class Bypass<kRedirected> {
 };
 
 // A bad alignment is left for the next allocator to refuse.
-inline void* try_allocate(size_t size, size_t alignment = 1, bool zeroed = false) {
+[[gnu::always_inline]] inline void* try_allocate(size_t size, size_t alignment = 1,
+                                                 bool zeroed = false) {
   return is_for_us(size) && std::has_single_bit(alignment)
-             ? ompmem_mode_alloc(size, alignment, zeroed)
+             ? ompmem_mode_alloc(size, alignment, zeroed, __builtin_return_address(0))
              : nullptr;
 }
 

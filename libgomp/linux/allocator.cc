@@ -4,11 +4,13 @@
 #include <atomic>
 #include <cstring>
 
+#include "libgomp/linux/budget.h"
 #include "libgomp/linux/limits.h"
 #include "libgomp/linux/lock_all.h"
 #include "libgomp/linux/mapping.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/process.h"
+#include "libgomp/support/sanitizers.h"
 #include "libgomp/target.h"
 #include "libgomp/usm.h"
 #include "libgomp/usm_ranges.h"
@@ -26,8 +28,6 @@ enum Source : uint8_t { kMapped, kLocked, kDriver, kManaged, kParentsDriver };
 // it.
 constexpr size_t kUsmTail = 16;
 
-constinit std::atomic<size_t> pinned_total{0};
-
 // No driver promises an alignment. Padding every request could cost a whole huge page each, so it
 // starts only once this driver has been seen to need it.
 constinit std::atomic<bool> driver_needs_padding{false};
@@ -38,7 +38,8 @@ const char* source_name(uint8_t source) {
 }
 
 Outcome alloc_mapped(size_t size, size_t alignment, Source source, Region& region) {
-  if (source == kLocked && lock_is_hopeless(pinned_total + size)) {
+  if (source == kLocked && lock_is_hopeless(pinned_bytes())) {
+    note_refusal(Refusal::kLockLimit);
     errno = ENOMEM;
     return Outcome::kNoMemory;
   }
@@ -47,10 +48,13 @@ Outcome alloc_mapped(size_t size, size_t alignment, Source source, Region& regio
   if (source == kLocked && !is_locked_by_mode(base) && !lock_pages(base, size)) {
     const KeepErrno keep;
     unmap(base, size);
-    note_lock_refusal(pinned_total + size);
+    note_lock_refusal(pinned_bytes());
+    note_refusal(Refusal::kLockLimit);
     return Outcome::kNoMemory;
   }
-  region = {.base = base, .size = size, .zeroed = true, .flexible = true, .source = source};
+  // LeakSanitizer takes a root back only as it was given.
+  const bool flexible = !sanitizers::has_leak_sanitizer();
+  region = {.base = base, .size = size, .zeroed = true, .flexible = flexible, .source = source};
   return Outcome::kDone;
 }
 
@@ -118,10 +122,16 @@ bool is_from_driver(Kind kind) { return source_of(kind) >= kDriver; }
 
 Outcome memspace_alloc(Kind kind, size_t size, size_t alignment, Region& region) {
   const Source source = source_of(kind);
+  note_refusal(Refusal::kOther);
+  if (kind.pinned && !reserve_pinned(size)) {
+    trace("alloc %zu bytes (%s): beyond the budget", size, source_name(source));
+    return Outcome::kNoMemory;
+  }
   const Outcome outcome = source >= kDriver ? alloc_from_driver(kind, size, alignment, region)
                                             : alloc_mapped(size, alignment, source, region);
+  if (outcome != Outcome::kDone && kind.pinned) unreserve_pinned(size);
   if (outcome == Outcome::kDone) {
-    if (kind.pinned) pinned_total += size;
+    sanitizers::add_root(region.base, size);
     trace("alloc %zu bytes (%s): %p", size, source_name(source), region.base);
   } else if (source >= kDriver) {
     trace("alloc %zu bytes (%s): %s", size, source_name(source),
@@ -147,13 +157,18 @@ Outcome memspace_realloc(Region& region, size_t size, size_t alignment) {
   // pages.
   const bool locked = region.source == kLocked;
   if ((!locked && region.source != kMapped) || region.size < kBigMapping) return Outcome::kError;
+  const size_t growth = locked && size > region.size ? size - region.size : 0;
+  note_refusal(Refusal::kOther);
+  if (growth != 0 && !reserve_pinned(growth)) return Outcome::kNoMemory;
   char* base = remap(region.base, region.size, size, alignment);
   if (!base) {
+    unreserve_pinned(growth);
+    if (errno == EAGAIN) note_refusal(Refusal::kLockLimit);
     trace("realloc %p from %zu to %zu bytes (mremap): %m", region.base, region.size, size);
     return errno == EAGAIN || errno == ENOMEM ? Outcome::kNoMemory : Outcome::kError;
   }
   trace("realloc %p from %zu to %zu bytes (mremap): %p", region.base, region.size, size, base);
-  if (locked) pinned_total += size - region.size;
+  if (locked && size < region.size) unreserve_pinned(region.size - size);
   region.base = base;
   region.size = size;
   return Outcome::kDone;
@@ -162,11 +177,13 @@ Outcome memspace_realloc(Region& region, size_t size, size_t alignment) {
 bool memspace_free(Kind kind, const Region& region) {
   if (region.source == kParentsDriver) return true;
   const KeepErrno keep;
+  sanitizers::remove_root(region.base, region.size);
   const bool freed =
       region.source >= kDriver ? free_to_driver(kind, region) : unmap(region.base, region.size);
   trace("free %zu bytes at %p (%s)%s", region.size, region.base, source_name(region.source),
         freed ? "" : ": refused, to be tried again");
-  if (freed && kind.pinned && region.source != kMapped) pinned_total -= region.size;
+  if (freed && kind.pinned && region.source != kMapped) unreserve_pinned(region.size);
+  if (!freed) sanitizers::add_root(region.base, region.size);
   return freed;
 }
 
@@ -179,9 +196,5 @@ void memspace_disown(Region& region) {
   const size_t lead = address_of(region.base) % page;
   fence_off(region.base - lead, align_up(lead + region.size, page));
 }
-
-void reset_in_child() { pinned_total = 0; }
-
-size_t pinned_bytes() { return pinned_total; }
 
 }  // namespace ompmem::backend

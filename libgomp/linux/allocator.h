@@ -30,9 +30,5 @@ const char* usm_obstacle(Kind kind);
 
 // In a forked child: the region is no longer pinned, and if it was a driver's it may be gone.
 void memspace_disown(pool::Region& region);
-void reset_in_child();
-
-// Bytes that this backend holds pinned, whether in use or cached.
-size_t pinned_bytes();
 
 }  // namespace ompmem::backend

@@ -1,17 +1,14 @@
 #include "libgomp/linux/limits.h"
 
-#include <fcntl.h>
 #include <linux/capability.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <cstdlib>
-#include <cstring>
 
+#include "libgomp/linux/kernel_file.h"
 #include "libgomp/support/bits.h"
 
 namespace ompmem::backend {
@@ -59,20 +56,7 @@ void note_lock_refusal(size_t wanted) {
 bool lock_is_hopeless(size_t wanted) { return limit_was_enforced && wanted > soft_limit(); }
 
 size_t locked_by_process() {
-  // System calls, since the library's wrappers are cancellation points.
-  const long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/status", O_RDONLY | O_CLOEXEC);
-  if (file < 0) return 0;
-  char status[4096] = {};
-  syscall(SYS_read, file, status, sizeof status - 1);
-  syscall(SYS_close, file);
-  constexpr char kField[] = "VmLck:";
-  const char* field = strstr(status, kField);
-  return field ? strtoull(field + strlen(kField), nullptr, 10) * kKiB : 0;
-}
-
-size_t physical_memory() {
-  struct sysinfo info {};
-  return sysinfo(&info) == 0 ? size_t{info.totalram} * info.mem_unit : 0;
+  return KernelFile("/proc/self/status").number("VmLck:").value_or(0) * kKiB;
 }
 
 }  // namespace ompmem::backend

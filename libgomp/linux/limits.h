@@ -1,12 +1,9 @@
 // What the system lets this process pin.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include "libgomp/support/size_text.h"
 
 namespace ompmem::backend {
-
-inline constexpr size_t kUnlimited = SIZE_MAX;
 
 // The soft RLIMIT_MEMLOCK, or kUnlimited if there is none or it does not bind this process.
 size_t lock_limit();
@@ -23,7 +20,5 @@ bool lock_is_hopeless(size_t wanted);
 
 // What the kernel counts as locked, by any library; 0 if unknown.
 size_t locked_by_process();
-
-size_t physical_memory();
 
 }  // namespace ompmem::backend

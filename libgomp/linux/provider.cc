@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "libgomp/linux/budget.h"
 #include "libgomp/linux/limits.h"
 #include "libgomp/linux/mapping.h"
 #include "libgomp/support/process.h"
@@ -10,7 +11,7 @@
 namespace ompmem::backend {
 namespace {
 
-enum Resource : unsigned { kMemory = 1, kPinning = 2 };
+enum Resource : unsigned { kMemory = 1, kPinning = 2, kSharing = 4 };
 
 constexpr size_t kReserve = 4 * kMiB;
 constexpr size_t kCacheBudget = 32 * kMiB;  // Of capacity, which bins earn only by missing.
@@ -41,7 +42,7 @@ pool::Policy driver_policy() {
           .max_small_chunk = 256 * kMiB,
           .max_large_chunk = 256 * kMiB,
           .own_chunk_from = SIZE_MAX,
-          .keep = std::max(kReserve, physical_memory() / 16),
+          .keep = std::max(kReserve, total_memory() / 16),
           .reserve = kReserve,
           .cache_budget = kCacheBudget};
 }
@@ -49,8 +50,18 @@ pool::Policy driver_policy() {
 }  // namespace
 
 pool::Policy KindProvider::policy() {
-  if (is_from_driver(kind_)) return driver_policy();
-  return mapping_policy(kind_.pinned ? lock_limit() : kUnlimited);
+  const size_t cap = kind_.pinned ? budget().pinned_limit : kUnlimited;
+  pool::Policy policy =
+      is_from_driver(kind_)
+          ? driver_policy()
+          : mapping_policy(kind_.pinned ? std::min(lock_limit(), cap) : kUnlimited);
+  if (const std::optional<size_t> keep = budget().keep) {
+    policy.keep = std::min(*keep, pool::kLargestRequest);
+    policy.learns_to_keep = false;
+    policy.reserve = std::min(policy.reserve, *keep);
+    policy.cache_budget = std::min(policy.cache_budget, *keep);
+  }
+  return policy;
 }
 
 pool::Outcome KindProvider::acquire(pool::Region& region, size_t size, size_t alignment,
@@ -68,9 +79,18 @@ void KindProvider::zero(void* memory, size_t size) { memset(memory, 0, size); }
 
 void KindProvider::copy(void* to, const void* from, size_t size) { memcpy(to, from, size); }
 
-unsigned KindProvider::consumes() const { return kMemory | (kind_.pinned ? kPinning : 0U); }
+unsigned KindProvider::consumes() const {
+  return kMemory | (kind_.pinned ? kPinning : kind_.space == Space::kUnified ? kSharing : 0U);
+}
 
-unsigned KindProvider::lacks() const { return kind_.pinned ? kPinning : kMemory; }
+// Fallbacks keep ordinary memory busy, and it is not worth draining for a limit that it is not
+// under.
+unsigned KindProvider::lacks() const {
+  const Refusal refusal = last_refusal();
+  const bool at_own_limit = refusal == Refusal::kLockLimit || refusal == Refusal::kPinnedLimit ||
+                            (refusal == Refusal::kOther && is_from_driver(kind_));
+  return at_own_limit ? consumes() & ~kMemory : kMemory;
+}
 
 void KindProvider::disown(pool::Region& region) { memspace_disown(region); }
 

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "libgomp/linux/allocator.h"
+#include "libgomp/linux/budget.h"
 #include "libgomp/linux/limits.h"
 #include "libgomp/pool/provider.h"
 #include "libgomp/support/bits.h"
@@ -40,16 +41,23 @@ void warn(size_t size, const char* limit_name, size_t limit, const char* remedy)
 void warn_cannot_pin(size_t size) {
   constexpr char kMemoryLimit[] = "the limit, this machine's memory,";
   if (size > pool::kLargestRequest)
-    return warn(size, kMemoryLimit, physical_memory(), "check how the size is computed");
+    return warn(size, kMemoryLimit, total_memory(), "check how the size is computed");
+  if (last_refusal() == Refusal::kPinnedLimit)
+    return warn(size, "OMPMEM_PINNED_LIMIT", budget().pinned_limit, "raise that limit or pin less");
+  if (last_refusal() == Refusal::kCgroup)
+    return warn(size, "the cgroup's memory limit", total_memory(),
+                "too little of it is left: ask for more memory for the job, or pin less");
+  if (last_refusal() == Refusal::kMachine)
+    return warn(size, kMemoryLimit, total_memory(), "too little of it is left: pin less");
   const PageLocker locker = page_locker();
   if (locker.unavailable)
-    return warn(size, kMemoryLimit, physical_memory(), "correct OMPMEM_PLUGIN or unset it");
+    return warn(size, kMemoryLimit, total_memory(), "correct OMPMEM_PLUGIN or unset it");
   if (!locker.uses_mlock()) {
     char remedy[256];
     snprintf(remedy, sizeof remedy,
              "the %s driver refused: pin less at a time, or set OMPMEM_PLUGIN=none to use mlock",
              locker.name());
-    return warn(size, kMemoryLimit, physical_memory(), remedy);
+    return warn(size, kMemoryLimit, total_memory(), remedy);
   }
   const size_t limit = lock_limit();
   warn(size, "the lock limit", limit,
@@ -66,7 +74,8 @@ void warn_no_usm(Kind kind, size_t size, const char* why) {
 const char* why_no_usm(Kind kind, size_t size) {
   if (size > pool::kLargestRequest)
     return "no machine has that much; check how the size is computed";
-  if (plugins_were_dropped()) return "memory is short";
+  if (last_refusal() == Refusal::kPinnedLimit) return "OMPMEM_PINNED_LIMIT is reached; raise it";
+  if (last_refusal() != Refusal::kOther || plugins_were_dropped()) return "memory is short";
   const char* obstacle = usm_obstacle(kind);
   return obstacle ? obstacle : usm_source(kind.device).plugin->why();
 }

@@ -5,6 +5,7 @@
 #include "libgomp/linux/provider.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/usm.h"
+#include "libgomp/watch/watch.h"
 
 namespace ompmem::openmp {
 
@@ -87,6 +88,7 @@ class Registry {
       unused_kind = allocator->traits_.kind;
       if (--memory_of(unused_kind)->users != 0) return true;
     }
+    watch::empty_quarantine();
     for (Memory* memory = memory_after(nullptr); memory; memory = memory_after(memory)) {
       pool::Heap* heap = memory->heap;
       if (heap && memory->kind.space == unused_kind.space &&
@@ -105,7 +107,7 @@ class Registry {
     Source* source =
         heap ? metadata::create<Source>(Source{kind, heap, nullptr, allocator.sources_}) : nullptr;
     if (!source) return nullptr;
-    if (!allocator.is_private())
+    if (!allocator.is_private() && !watch::is_on())
       source->plain_lane = heap->add_plain_lane(allocator.label(allocator.traits_.alignment, 0, 0));
     allocator.sources_.store(source, std::memory_order_release);
     return source;
@@ -141,10 +143,11 @@ class Registry {
   void on_fork(ForkPhase phase) { hold_across_fork(mutex_, phase); }
 
  private:
-  // A shared record is never destroyed, so it cannot name an fb_data that might be.
+  // A shared record is never destroyed, so it cannot name an fb_data that might be. Nor
+  // would OMPMEM_CHECK see the use of one after its destruction.
   static bool can_share(const Traits& traits) {
-    return traits.pool_size == kNoPoolSize && traits.alignment <= pool::kPageSize &&
-           traits.fb_data < kRoutedHandles;
+    return !watch::is_checking() && traits.pool_size == kNoPoolSize &&
+           traits.alignment <= pool::kPageSize && traits.fb_data < kRoutedHandles;
   }
 
   Memory* memory_of(backend::Kind kind) {
@@ -263,7 +266,7 @@ pool::Label Allocator::label(size_t alignment, size_t size, size_t usable_size) 
 
 void Allocator::open_tab(const Source& source) {
   static constinit const std::atomic<bool> kAlways{true};
-  if (!is_private() || traits_.alignment > pool::kPageSize) return;
+  if (!is_private() || traits_.alignment > pool::kPageSize || watch::is_on()) return;
   pool::ThreadCache::open_tab({.key = handle(),
                                .label = {owner(), traits_.alignment},
                                .first_bin = source.heap->labelled_lane().first_bin,

@@ -6,51 +6,78 @@
 #include "libgomp/host_runtime.h"
 #include "libgomp/linux/refusal.h"
 #include "libgomp/openmp/allocators.h"
+#include "libgomp/openmp/checks.h"
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
+#include "libgomp/watch/watch.h"
 
 namespace ompmem::openmp {
 namespace {
 
 // A live block of ours, with what its label says.
 struct Held {
-  explicit Held(pool::Block live) : block(live) {
-    const pool::Label label = block.label();
-    owner = Allocator::owner_of(label);
-    alignment = label.alignment();
-    size = block.size() - label.slack();
+  Held(void* address, pool::Label label, size_t usable_size)
+      : address(address),
+        owner(Allocator::owner_of(label)),
+        alignment(label.alignment()),
+        size(usable_size - label.slack()) {}
+
+  static std::optional<Held> at(void* address, Handle handle, const void* caller) {
+    if (watch::is_on()) [[unlikely]] {
+      const std::optional<watch::Record> record = watch::find(address, caller);
+      if (!record) return std::nullopt;
+      check_freeing_allocator(*record, handle, caller);
+      Held held(address, record->label, record->size);
+      held.asked = record->allocator;
+      return held;
+    }
+    const pool::Block block = pool::Block::at(address);
+    if (!block) return std::nullopt;
+    Held held(address, block.label(), block.size());
+    held.block = block;
+    return held;
   }
 
   void refund() const {
     if (owner) owner->refund(size);
   }
 
-  pool::Block block;
+  void* address;
   Allocator* owner;  // Null if it has been destroyed.
   size_t alignment;
   size_t size;  // As requested if the owner is a private record, else as usable.
+  std::optional<pool::Block> block;  // Unless it is watched.
+  Handle asked = kNullAllocator;     // If it is.
 };
 
 struct Request {
   size_t size;
   size_t alignment;  // Rises along a chain of fallbacks, and never falls.
   Contents contents = Contents::kAny;
+  Handle asked;
+  const void* caller;
   Held* old = nullptr;  // For a realloc. Success frees or keeps it; failure leaves it as it was.
 };
 
 void* take_new(Allocator& allocator, const Source& source, const Request& request) {
+  const bool zeroed = request.contents == Contents::kZeroed;
+  if (watch::is_on()) [[unlikely]]
+    return watch::allocate({*source.heap, source.kind, request.size, request.alignment, zeroed,
+                            allocator.label(request.alignment, 0, 0), request.asked,
+                            request.caller});
   const size_t usable = pool::block_size(request.size, request.alignment);
   const bool plain = request.alignment == allocator.traits().alignment;
   return source.heap->allocate({.size = request.size,
                                 .alignment = request.alignment,
-                                .zeroed = request.contents == Contents::kZeroed,
+                                .zeroed = zeroed,
                                 .label = allocator.label(request.alignment, request.size, usable),
                                 .plain_lane = plain ? source.plain_lane : nullptr});
 }
 
 void* resize_in_place(Allocator& allocator, const Source& source, const Request& request) {
-  pool::Block& block = request.old->block;
+  if (!request.old->block) return nullptr;
+  pool::Block& block = *request.old->block;
   const auto label = [&] { return allocator.label(request.alignment, request.size, block.size()); };
   if (&block.heap() != source.heap || !block.accepts_label(label()) ||
       !block.resize(request.size, request.alignment))
@@ -60,16 +87,21 @@ void* resize_in_place(Allocator& allocator, const Source& source, const Request&
 }
 
 void move_contents(const Request& request, void* destination) {
-  pool::Block& block = request.old->block;
-  block.heap().provider().copy(destination, block.address(),
-                               std::min(request.size, request.old->size));
-  block.free();
+  const Held& old = *request.old;
+  const size_t size = std::min(request.size, old.size);
+  if (old.block) {
+    old.block->heap().provider().copy(destination, old.address, size);
+    old.block->free();
+  } else {
+    memcpy(destination, old.address, size);
+    watch::free(old.address, request.caller);
+  }
 }
 
 void* resize_or_move(Allocator& allocator, const Source& source, const Request& request) {
   const bool much_smaller =
-      pool::is_small(request.size, request.alignment) &&
-      pool::block_size(request.size, request.alignment) <= request.old->block.size() / 2;
+      request.old->block && pool::is_small(request.size, request.alignment) &&
+      pool::block_size(request.size, request.alignment) <= request.old->block->size() / 2;
   if (!much_smaller)
     if (void* kept = resize_in_place(allocator, source, request)) return kept;
   if (void* moved = take_new(allocator, source, request)) {
@@ -111,6 +143,7 @@ void* serve(Allocator& allocator, const Request& request) {
 void* serve_from_libgomp(Handle handle, const Request& request) {
   const HostRuntime* runtime = is_foreign(handle) ? host_allocators() : nullptr;
   if (!runtime || !runtime->aligned_alloc) {
+    check_dead_handle(handle, request.caller);
     report_error("%#zx is no allocator, or has been destroyed; use one from omp_init_allocator",
                  handle);
     return nullptr;
@@ -140,23 +173,26 @@ void* serve_with_fallbacks(Allocator* allocator, Handle handle, Request request)
   return serve_from_libgomp(handle, request);
 }
 
-const HostRuntime& maker_of_foreign(const void* block) {
+const HostRuntime& maker_of_foreign(void* block, Handle handle, const void* caller) {
+  sanitizers::report_bad_free(block);
+  check_foreign_pointer(block, handle, caller);
   const HostRuntime* runtime = host_allocators();
-  if (!runtime)
+  if (!runtime || !could_be_libgomps_block(block))
     abort_with("%p did not come from an OpenMP allocator, or this is a double free", block);
   return *runtime;
 }
 
-void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_handle) {
-  const HostRuntime& runtime = maker_of_foreign(block);
+void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_handle,
+                         const void* caller) {
+  const HostRuntime& runtime = maker_of_foreign(block, free_handle, caller);
   if (!is_foreign(free_handle)) free_handle = kNullAllocator;
   if (handle == kNullAllocator || is_foreign(handle))
     return runtime.realloc(block, size, handle, free_handle);
-  void* ours = allocate(size, 1, Contents::kAny, handle);
+  void* ours = allocate(size, 1, Contents::kAny, handle, caller);
   // Only libgomp knows the old size, so it first makes the block as long as the new one.
   void* resized = ours ? runtime.realloc(block, size, kDefaultMemAlloc, free_handle) : nullptr;
   if (!resized) {
-    deallocate(ours, handle);
+    deallocate(ours, handle, caller);
     return nullptr;
   }
   memcpy(ours, resized, size);
@@ -166,7 +202,8 @@ void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_ha
 
 }  // namespace
 
-void* allocate(size_t size, size_t alignment, Contents contents, Handle handle) {
+void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
+               const void* caller) {
   if (size == 0) return nullptr;
   const OutsideForkWindow outside;
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
@@ -181,39 +218,62 @@ void* allocate(size_t size, size_t alignment, Contents contents, Handle handle) 
     open_route(meant, *allocator);
     open_route(handle, *allocator);
   }
-  return serve_with_fallbacks(allocator, meant, {size, alignment, contents});
+  return serve_with_fallbacks(allocator, meant, {size, alignment, contents, meant, caller});
 }
 
-void* reallocate(void* block, size_t size, Handle handle, Handle free_handle) {
-  if (!block) return allocate(size, 1, Contents::kAny, handle);
+void* reallocate(void* block, size_t size, Handle handle, Handle free_handle, const void* caller) {
+  if (!block) return allocate(size, 1, Contents::kAny, handle, caller);
   if (size == 0) {
-    deallocate(block, free_handle);
+    deallocate(block, free_handle, caller);
     return nullptr;
   }
   const OutsideForkWindow outside;
-  const pool::Block live = pool::Block::at(block);
-  if (!live) return reallocate_foreign(block, size, handle, free_handle);
-  Held old(live);
-  if (handle == kNullAllocator && !old.owner) {
+  std::optional<Held> old = Held::at(block, free_handle, caller);
+  if (!old) return reallocate_foreign(block, size, handle, free_handle, caller);
+  if (handle == kNullAllocator && !old->owner) {
     report_error("omp_realloc: the allocator of %p has been destroyed; name another", block);
     return nullptr;
   }
-  Allocator* allocator = handle == kNullAllocator ? old.owner : Allocator::find(handle);
-  return serve_with_fallbacks(allocator, handle,
-                              {.size = size, .alignment = old.alignment, .old = &old});
+  const bool same = handle == kNullAllocator;
+  return serve_with_fallbacks(
+      same ? old->owner : Allocator::find(handle), handle,
+      {size, old->alignment, Contents::kAny, same ? old->asked : handle, caller, &*old});
 }
 
-void deallocate(void* block, Handle handle) {
-  if (!block) return;
+size_t usable_size_if_ours(void* block, const void* caller) {
+  if (!watch::is_on()) return pool::page_map::span_of(block) ? pool::Block::at(block).size() : 0;
   const OutsideForkWindow outside;
+  const std::optional<watch::Record> record = watch::find(block, caller);
+  return record ? record->size : 0;
+}
+
+bool deallocate_if_ours(void* block, Handle handle, const void* caller) {
+  const OutsideForkWindow outside;
+  if (watch::is_on()) [[unlikely]] {
+    const std::optional<watch::Record> record = watch::free(block, caller);
+    if (!record) return false;
+    check_freeing_allocator(*record, handle, caller);
+    Held(block, record->label, record->size).refund();
+    return true;
+  }
   const pool::Block live = pool::Block::at(block);
   if (!live) [[unlikely]]
-    return maker_of_foreign(block).free(block, is_foreign(handle) ? handle : kNullAllocator);
-  if (live.is_in_plain_lane()) return live.free();
-  Held held(live);
-  held.block.free();
+    return false;
+  if (live.is_in_plain_lane()) {
+    live.free();
+    return true;
+  }
+  const Held held(block, live.label(), live.size());
+  live.free();
   held.refund();
   if (held.owner && held.size <= pool::kLargestSmall) held.owner->open_tab_for_frees();
+  return true;
+}
+
+void deallocate(void* block, Handle handle, const void* caller) {
+  if (!block || deallocate_if_ours(block, handle, caller)) return;
+  const OutsideForkWindow outside;
+  maker_of_foreign(block, handle, caller).free(block, is_foreign(handle) ? handle : kNullAllocator);
 }
 
 }  // namespace ompmem::openmp

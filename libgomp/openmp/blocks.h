@@ -9,9 +9,14 @@ namespace ompmem::openmp {
 
 enum class Contents { kAny, kZeroed };
 
-// `alignment` is a power of two. An overflowed size arrives as SIZE_MAX.
-void* allocate(size_t size, size_t alignment, Contents contents, Handle handle);
-void* reallocate(void* block, size_t size, Handle handle, Handle free_handle);
-void deallocate(void* block, Handle handle);
+// `alignment` is a power of two. An overflowed size arrives as SIZE_MAX. `caller` is the return
+// address in the program, for reports.
+void* allocate(size_t size, size_t alignment, Contents contents, Handle handle, const void* caller);
+void* reallocate(void* block, size_t size, Handle handle, Handle free_handle, const void* caller);
+void deallocate(void* block, Handle handle, const void* caller);
+
+// For a pointer that may be anyone's: 0 and false if it is not ours.
+size_t usable_size_if_ours(void* block, const void* caller);
+bool deallocate_if_ours(void* block, Handle handle, const void* caller);
 
 }  // namespace ompmem::openmp

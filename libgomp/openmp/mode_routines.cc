@@ -10,6 +10,7 @@
 #include "libgomp/support/message.h"
 #include "libgomp/target.h"
 #include "libgomp/usm.h"
+#include "libgomp/watch/watch.h"
 
 using namespace ompmem;
 using namespace ompmem::openmp;
@@ -85,33 +86,34 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
     ompmem_mode_state.smallest = wanted == Mode::kPinned ? kSmallestWorthPinning : 1;
     // Else the driver's first call of that operator could be the program's first allocation.
     if (wanted == Mode::kUnified && redirect == Redirect::kWithOwnNew)
-      ompmem_mode_free(ompmem_mode_alloc(1, 1, false));
+      ompmem_mode_free(ompmem_mode_alloc(1, 1, false, __builtin_return_address(0)),
+                       __builtin_return_address(0));
   });
 }
 
-void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed) {
+void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* caller) {
   const KeepErrno keep;
   const Handle handle = size <= pool::kLargestRequest ? mode_allocator() : kNullAllocator;
   if (handle == kNullAllocator) return nullptr;
   if (alignment <= pool::kMinAlignment && !zeroed)
     if (void* block = allocate_cached(size, handle)) return block;
-  return allocate(size, alignment, zeroed ? Contents::kZeroed : Contents::kAny, handle);
+  return allocate(size, alignment, zeroed ? Contents::kZeroed : Contents::kAny, handle, caller);
 }
 
-void* ompmem_mode_realloc(void* block, size_t size) {
+void* ompmem_mode_realloc(void* block, size_t size, const void* caller) {
   const KeepErrno keep;
   const Handle handle = mode_allocator();
-  return reallocate(block, size, handle != kNullAllocator ? handle : kHostMemAlloc, kNullAllocator);
+  return reallocate(block, size, handle != kNullAllocator ? handle : kHostMemAlloc, kNullAllocator,
+                    caller);
 }
 
 size_t ompmem_mode_size(void* block) {
-  return pool::page_map::span_of(block) ? pool::Block::at(block).size() : 0;
+  return usable_size_if_ours(block, __builtin_return_address(0));
 }
 
-bool ompmem_mode_free(void* block) {
+bool ompmem_mode_free(void* block, const void* caller) {
   if (pool::free_to_cache(block)) return true;
-  if (!pool::page_map::span_of(block)) return false;
+  if (!block || (!pool::page_map::span_of(block) && !watch::is_on())) return false;
   const KeepErrno keep;
-  deallocate(block, kNullAllocator);
-  return true;
+  return deallocate_if_ours(block, kNullAllocator, caller);
 }

@@ -29,12 +29,12 @@ extern constinit ompmem::openmp::ModeState ompmem_mode_state;
 void ompmem_mode_start(ompmem::openmp::Mode mode, ompmem::openmp::Redirect redirect);
 
 // These two return null to leave the request to the next allocator. None changes errno.
-void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed);
-void* ompmem_mode_realloc(void* our_block, size_t size);
+void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* caller);
+void* ompmem_mode_realloc(void* our_block, size_t size, const void* caller);
 
 // 0 and false for a block that is not ours.
 size_t ompmem_mode_size(void* block);
-bool ompmem_mode_free(void* block);
+bool ompmem_mode_free(void* block, const void* caller);
 
 #pragma GCC visibility pop
 }

@@ -4,15 +4,19 @@
 #include "libgomp/host_runtime.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/blocks.h"
+#include "libgomp/openmp/checks.h"
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/openmp/routes.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 #include "libgomp/target.h"
+#include "libgomp/watch/watch.h"
 
 using namespace ompmem;
 using namespace ompmem::openmp;
+
+#define CALLER __builtin_return_address(0)
 
 namespace {
 
@@ -22,26 +26,28 @@ size_t saturating_product(size_t count, size_t size) {
 }
 
 void* allocate_aligned(const char* routine, size_t alignment, size_t size, Contents contents,
-                       Handle handle) {
-  if (std::has_single_bit(alignment)) return allocate(size, alignment, contents, handle);
+                       Handle handle, const void* caller) {
+  if (std::has_single_bit(alignment)) return allocate(size, alignment, contents, handle, caller);
   report_error("%s: the alignment is %zu, but must be a power of two", routine, alignment);
   return nullptr;
 }
 
 // These two keep the registers that a private record's fast path needs out of the common one.
-[[gnu::noinline]] void* allocate_unrouted(size_t size, Handle handle) {
+[[gnu::noinline]] void* allocate_unrouted(size_t size, Handle handle, const void* caller) {
   if (void* block = pool::ThreadCache::pop_on_tab(handle, size)) return block;
-  return allocate(size, 1, Contents::kAny, handle);
+  return allocate(size, 1, Contents::kAny, handle, caller);
 }
 
-[[gnu::noinline]] void free_uncached(void* block, Handle handle) {
-  if (!pool::free_on_tab(block)) deallocate(block, handle);
+[[gnu::noinline]] void free_uncached(void* block, Handle handle, const void* caller) {
+  if (!pool::free_on_tab(block)) deallocate(block, handle, caller);
 }
 
-[[gnu::noinline]] void* allocate_for_clause(size_t alignment, size_t size, Handle handle) {
-  void* block = alignment <= pool::kMinAlignment
-                    ? allocate_unrouted(size, handle)
-                    : allocate_aligned("allocate clause", alignment, size, Contents::kAny, handle);
+[[gnu::noinline]] void* allocate_for_clause(size_t alignment, size_t size, Handle handle,
+                                            const void* caller) {
+  void* block =
+      alignment <= pool::kMinAlignment
+          ? allocate_unrouted(size, handle, caller)
+          : allocate_aligned("allocate clause", alignment, size, Contents::kAny, handle, caller);
   if (!block && size != 0)
     exit_with("out of memory allocating %zu bytes for an allocate clause", size);
   return block;
@@ -68,11 +74,12 @@ Handle init_allocator(SpaceHandle space, int64_t count, const Trait* list) {
   return kNullAllocator;
 }
 
-void destroy_allocator(Handle handle) {
+void destroy_allocator(Handle handle, const void* caller) {
   const OutsideForkWindow outside;
   if (handle == kNullAllocator || Allocator::destroy(handle)) return;
   if (const HostRuntime* runtime = is_foreign(handle) ? host_allocators() : nullptr)
     return runtime->destroy_allocator(handle);
+  if (handle >= kFirstSharedHandle) check_dead_handle(handle, caller);
   report_error(
       "omp_destroy_allocator: %#zx is predefined, already destroyed or no allocator; destroy each "
       "result of omp_init_allocator once",
@@ -85,13 +92,15 @@ int pause_and_trim(Pause pause) {
   const OutsideForkWindow outside;
   const HostRuntime* runtime = host_runtime();
   const int result = runtime && runtime->pause_resource ? pause(*runtime) : 0;
-  if (result == 0) pool::Heap::trim_all();
+  if (result != 0) return result;
+  watch::empty_quarantine();
+  pool::Heap::trim_all();
   return result;
 }
 
 [[gnu::always_inline]] inline void free_block(void* block, Handle handle) {
   if (!pool::free_to_cache(block)) [[unlikely]]
-    free_uncached(block, handle);
+    free_uncached(block, handle, CALLER);
 }
 
 }  // namespace
@@ -99,33 +108,33 @@ int pause_and_trim(Pause pause) {
 OMPMEM_EXPORT void* omp_alloc(size_t size, Handle handle) {
   if (void* block = allocate_cached(size, handle)) [[likely]]
     return block;
-  return allocate_unrouted(size, handle);
+  return allocate_unrouted(size, handle, CALLER);
 }
 
 OMPMEM_EXPORT void omp_free(void* block, Handle handle) { free_block(block, handle); }
 
 OMPMEM_EXPORT void* omp_aligned_alloc(size_t alignment, size_t size, Handle handle) {
-  return allocate_aligned("omp_aligned_alloc", alignment, size, Contents::kAny, handle);
+  return allocate_aligned("omp_aligned_alloc", alignment, size, Contents::kAny, handle, CALLER);
 }
 
 OMPMEM_EXPORT void* omp_calloc(size_t count, size_t size, Handle handle) {
-  return allocate(saturating_product(count, size), 1, Contents::kZeroed, handle);
+  return allocate(saturating_product(count, size), 1, Contents::kZeroed, handle, CALLER);
 }
 
 OMPMEM_EXPORT void* omp_aligned_calloc(size_t alignment, size_t count, size_t size, Handle handle) {
   return allocate_aligned("omp_aligned_calloc", alignment, saturating_product(count, size),
-                          Contents::kZeroed, handle);
+                          Contents::kZeroed, handle, CALLER);
 }
 
 OMPMEM_EXPORT void* omp_realloc(void* block, size_t size, Handle handle, Handle free_handle) {
-  return reallocate(block, size, handle, free_handle);
+  return reallocate(block, size, handle, free_handle, CALLER);
 }
 
 OMPMEM_EXPORT void* GOMP_alloc(size_t alignment, size_t size, Handle handle) {
   if (alignment <= pool::kMinAlignment) [[likely]]
     if (void* block = allocate_cached(size, handle)) [[likely]]
       return block;
-  return allocate_for_clause(alignment, size, handle);
+  return allocate_for_clause(alignment, size, handle, CALLER);
 }
 
 OMPMEM_EXPORT void GOMP_free(void* block, Handle handle) { free_block(block, handle); }
@@ -142,8 +151,10 @@ OMPMEM_EXPORT Handle omp_init_allocator_8_(const SpaceHandle* space, const int64
   return init_allocator(*space, *count, traits);
 }
 
-OMPMEM_EXPORT void omp_destroy_allocator(Handle handle) { destroy_allocator(handle); }
-OMPMEM_EXPORT void omp_destroy_allocator_(const Handle* handle) { destroy_allocator(*handle); }
+OMPMEM_EXPORT void omp_destroy_allocator(Handle handle) { destroy_allocator(handle, CALLER); }
+OMPMEM_EXPORT void omp_destroy_allocator_(const Handle* handle) {
+  destroy_allocator(*handle, CALLER);
+}
 
 OMPMEM_EXPORT void omp_set_default_allocator(Handle handle) { set_default_allocator(handle); }
 OMPMEM_EXPORT void omp_set_default_allocator_(const Handle* handle) {

@@ -56,6 +56,7 @@ TakenSpan Extents::cut(Span* span, const SpanRequest& request) {
   char*& untouched = span->chunk->untouched;
   const size_t dirty_size = std::clamp(untouched, span->base, span->end()) - span->base;
   untouched = std::max(untouched, span->end());
+  check_if_due();
   return {span, dirty_size, Outcome::kDone};
 }
 
@@ -109,7 +110,7 @@ size_t Extents::plan_chunk(const SpanRequest& request) const {
   if (small && request.block >= kKiB && held >= policy_.huge_chunks_from)
     growth = std::max(growth, kHugePage);
   if (small && growth >= kHugePage) return align_up(growth, std::max(kHugePage, policy_.multiple));
-  if (!small && retention_.would_refetch(request.size)) {
+  if (!small && policy_.learns_to_keep && retention_.would_refetch(request.size)) {
     // Blocks come and go here, and they coalesce only within a chunk.
     constexpr size_t kRoomiest = 256 * kMiB;
     growth = std::max(growth, std::min(held / 4, kRoomiest));
@@ -180,6 +181,7 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool th
   const bool fits = size <= span->size;
   // Without a record for the tail, the block simply keeps it.
   if (tiling_.reserve_records()) tiling_.narrow(span, 0, fits ? size : old_size);
+  check_if_due();
   return fits ? Outcome::kDone : outcome;
 }
 

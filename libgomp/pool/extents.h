@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "libgomp/pool/checker.h"
 #include "libgomp/pool/retention.h"
 #include "libgomp/pool/shortage.h"
 #include "libgomp/pool/tiling.h"
@@ -67,6 +68,9 @@ class Extents {
   size_t plan_chunk(const SpanRequest& request) const;
   Outcome resize_chunk(Span* span, size_t size, size_t alignment, bool thorough);
   size_t allowance(size_t more_in_use = 0) const;  // For idle chunks.
+  void check_if_due() {
+    if (checks_.is_due(tiling_.held())) tiling_.check_invariants();
+  }
   bool may_release() const;
   bool has_excess();
   bool oldest_idle_has_expired();
@@ -86,6 +90,7 @@ class Extents {
   Milliseconds retry_release_at_ = 0;  // After the provider refused one; else 0.
   Milliseconds last_look_ = 0;
   unsigned clock_skips_ = 0;
+  CheckSchedule checks_;
   Tiling tiling_;
 };
 

@@ -9,11 +9,13 @@ namespace ompmem::pool {
 bool Extents::put(Span* span) {
   const Lock lock(mutex_);
   tiling_.free(span);
+  check_if_due();
   return has_excess();
 }
 
 size_t Extents::allowance(size_t more_in_use) const {
-  return policy_.keep + retention_.allowance(tiling_.in_use() + more_in_use);
+  return policy_.keep +
+         (policy_.learns_to_keep ? retention_.allowance(tiling_.in_use() + more_in_use) : 0);
 }
 
 bool Extents::may_release() const {
@@ -63,6 +65,7 @@ void Extents::trim(Trim how) {
     if (how != Trim::kForRetry) retention_ = {};
     if (how != Trim::kToReserve) evict_free_parts(evicted);
     evict_idle_beyond(how == Trim::kToReserve ? policy_.reserve : 0, evicted);
+    check_if_due();
   }
   release(evicted);
 }

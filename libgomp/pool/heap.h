@@ -71,6 +71,7 @@ class Heap {
   Provider& provider() const { return extents_.provider(); }
   const Lane& labelled_lane() const { return labelled_lane_; }
 
+  static bool any_contains(const void* address);
   static void trim_all();
   static void on_fork(ForkPhase phase);
 
@@ -97,8 +98,6 @@ class Heap {
   bool is_shrinking() const;
   void note_freed_run(size_t bytes);
   void end_freed_run();
-  static bool any_contains(const void* address);
-
   Extents extents_;
   Lane labelled_lane_;
   List<Lane> lanes_;

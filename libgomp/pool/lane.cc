@@ -107,6 +107,7 @@ bool Lane::put(SizeClass size_class, std::span<void* const> blocks) {
     }
     // A span of a large class has few blocks, so making and dissolving one is most of a miss.
     shed_unused(spans, (spans.held - spans.unused_bytes) / 4, emptied);
+    if (spans.checks.is_due(16 * spans.held)) check_invariants(spans);
   }
   return dissolve(emptied);
 }

@@ -49,12 +49,14 @@ class Lane {
     List<Span> unused;   // Wholly free, and kept up to a share of `held`.
     size_t held = 0;     // Bytes in all its spans.
     size_t unused_bytes = 0;
+    CheckSchedule checks;
   };
 
   static Taken take_from_partial(Class& spans, std::span<void*> blocks);
   bool format(Span* span, SizeClass size_class, size_t dirty_size);
   static void shed_unused(Class& spans, size_t most, List<Span>& shed);
   bool dissolve(List<Span>& spans);
+  void check_invariants(const Class& spans) const;
 
   Setup setup_;
   Class classes_[kClassCount];

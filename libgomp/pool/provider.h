@@ -40,8 +40,9 @@ struct Policy {
   size_t huge_chunks_from = SIZE_MAX;  // A heap of this size can afford to round up to huge pages.
   size_t own_chunk_from = 0;  // A first-time block of this size gets a chunk of exactly its size.
   size_t keep = 0;            // Bytes of free chunks kept without evidence that they are needed.
-  size_t reserve = 0;         // Bytes of free chunks kept when the heap has no users.
-  size_t cache_budget = 0;    // Bytes that one thread may cache.
+  bool learns_to_keep = true;
+  size_t reserve = 0;       // Bytes of free chunks kept when the heap has no users.
+  size_t cache_budget = 0;  // Bytes that one thread may cache.
 };
 
 // The pool calls a provider from any thread. Except in disown(), it holds no lock meanwhile that a

@@ -54,6 +54,9 @@ class Tiling {
   // Marks every span as inherited, so that none is found again.
   void disinherit();
 
+  // Stops the program if the records contradict each other.
+  void check_invariants() const;
+
   const List<Chunk>& chunks() const { return chunks_; }
   const IdleChunks& idle() const { return idle_; }            // The longest idle first.
   const IdleChunks& discarded() const { return discarded_; }  // Idle, but inherited.

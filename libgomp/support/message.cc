@@ -9,7 +9,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <iterator>
 
 #include "libgomp/support/process.h"
 #include "libgomp/support/settings.h"
@@ -20,7 +19,7 @@ namespace {
 // One write per line, so that threads and ranks do not interleave.
 void print_line(const char* prefix, const char* format, va_list arguments) {
   const KeepErrno keep;
-  char line[1024];
+  char line[1280];
   const int start = snprintf(line, sizeof line, "ompmem: %s", prefix);
   vsnprintf(line + start, sizeof line - start, format, arguments);
   char* end = line + strlen(line);
@@ -30,13 +29,6 @@ void print_line(const char* prefix, const char* format, va_list arguments) {
   *end++ = '\n';
   // Not write(), which is a cancellation point.
   while (syscall(SYS_write, STDERR_FILENO, line, end - line) < 0 && errno == EINTR) continue;
-}
-
-void print_text(const char* format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  print_line("", format, arguments);
-  va_end(arguments);
 }
 
 }  // namespace
@@ -52,10 +44,12 @@ void report_error(const char* format, ...) {
   constexpr unsigned long kMostErrors = 100;
   static constinit std::atomic<unsigned long> reported{0};
   const unsigned long earlier = reported++;
-  if (earlier == kMostErrors) print_text("%lu errors so far; no more are shown", kMostErrors);
+  if (earlier == kMostErrors) report_finding("%lu errors so far; no more are shown", kMostErrors);
   if (earlier >= kMostErrors) return;
   PRINT_ARGUMENTS("");
 }
+
+void report_finding(const char* format, ...) { PRINT_ARGUMENTS(""); }
 
 void report_notice(const char* format, ...) {
   if (settings().quiet) return;
@@ -82,18 +76,6 @@ void exit_with(const char* format, ...) {
 void abort_with(const char* format, ...) {
   PRINT_ARGUMENTS("");
   abort();
-}
-
-SizeText::SizeText(size_t bytes) {
-  static constexpr const char* kUnits[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  size_t unit = 0;
-  while (unit + 1 < std::size(kUnits) && bytes >> (10 * (unit + 1)) != 0) ++unit;
-  const size_t whole = bytes >> (10 * unit);
-  const size_t tenths = unit == 0 ? 0 : (bytes >> (10 * (unit - 1))) % 1024 * 10 / 1024;
-  if (tenths == 0)
-    snprintf(text_, sizeof text_, "%zu %s", whole, kUnits[unit]);
-  else
-    snprintf(text_, sizeof text_, "%zu.%zu %s", whole, tenths, kUnits[unit]);
 }
 
 }  // namespace ompmem

@@ -1,7 +1,7 @@
 // Everything the runtime prints: single lines on standard error that start with "ompmem: ".
 #pragma once
 
-#include <cstddef>
+#include "libgomp/support/size_text.h"
 
 #define OMPMEM_PRINTF [[gnu::cold, gnu::format(printf, 1, 2)]]
 
@@ -9,6 +9,9 @@ namespace ompmem {
 
 // A mistake in the program, its settings or the driver. Printed even under OMPMEM_QUIET.
 OMPMEM_PRINTF void report_error(const char* format, ...);
+
+// Always printed, however many there are: for what OMPMEM_CHECK was asked to find.
+OMPMEM_PRINTF void report_finding(const char* format, ...);
 
 // Something the user may already know about; OMPMEM_QUIET silences it.
 OMPMEM_PRINTF void report_notice(const char* format, ...);
@@ -21,15 +24,5 @@ OMPMEM_PRINTF void trace(const char* format, ...);
 
 // Aborts, leaving a core dump: to go on would corrupt memory.
 [[noreturn]] OMPMEM_PRINTF void abort_with(const char* format, ...);
-
-// A size for people: "100 bytes", "64 KiB", "1.5 MiB".
-class SizeText {
- public:
-  explicit SizeText(size_t bytes);
-  const char* c_str() const { return text_; }
-
- private:
-  char text_[32];
-};
 
 }  // namespace ompmem

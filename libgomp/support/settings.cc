@@ -23,6 +23,7 @@ const Settings& settings() {
   static constinit Once once;
   once.run([] {
     values.quiet = read_switch("OMPMEM_QUIET");
+    values.check = read_switch("OMPMEM_CHECK");
     // libgomp complains about its own variable.
     values.debug =
         read_switch("OMPMEM_DEBUG") || parse_switch(environment("GOMP_DEBUG")).value_or(false);

@@ -7,6 +7,7 @@ namespace ompmem {
 
 struct Settings {
   bool quiet = false;  // OMPMEM_QUIET
+  bool check = false;  // OMPMEM_CHECK
   bool debug = false;  // OMPMEM_DEBUG or GOMP_DEBUG
 };
 

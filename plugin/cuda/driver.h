@@ -22,6 +22,7 @@ using Context = struct ContextRecord*;
   CONSTANT(kUnifiedAddressing, CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, 41) \
   CONSTANT(kManagedMemory, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 83)         \
   CONSTANT(kInvalidContext, CUDA_ERROR_INVALID_CONTEXT, 201)               \
+  CONSTANT(kContextIsDestroyed, CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)      \
   CONSTANT(kAttachGlobal, CU_MEM_ATTACH_GLOBAL, 1)                         \
   CONSTANT(kPointerMemoryType, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)        \
   CONSTANT(kPointerIsManaged, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)          \

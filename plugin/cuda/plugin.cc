@@ -17,11 +17,11 @@ constinit int pinning_device = 0;
 
 // A device's primary context, which is never released, as its memory would go with it. Threads
 // that race here only retain it more than once.
-Result retain_context(int ordinal, Context& context) {
+Result retain_context(int ordinal, Context& context, bool afresh = false) {
   constexpr int kMostDevices = 256;
   static constinit std::atomic<Context> retained[kMostDevices] = {};
   const bool remembered = ordinal >= 0 && ordinal < kMostDevices;
-  if (remembered && (context = retained[ordinal])) return kSuccess;
+  if (remembered && !afresh && (context = retained[ordinal])) return kSuccess;
   Device device = 0;
   Result result = driver()->cuDeviceGet(&device, ordinal);
   if (!succeeded("cuDeviceGet", result)) return result;
@@ -35,15 +35,20 @@ Result retain_context(int ordinal, Context& context) {
 template <class... Parameters, class... Arguments>
 Result call_on(int ordinal, const char* name, Result (*function)(Parameters...),
                Arguments... arguments) {
-  Context context = nullptr;
-  Result result = retain_context(ordinal, context);
-  if (result != kSuccess) return result;
-  result = driver()->cuCtxPushCurrent(context);
-  if (!succeeded("cuCtxPushCurrent", result)) return result;
-  result = function(arguments...);
-  succeeded(name, result);
-  driver()->cuCtxPopCurrent(&context);
-  return result;
+  const auto attempt = [&](bool afresh) {
+    Context context = nullptr;
+    Result result = retain_context(ordinal, context, afresh);
+    if (result != kSuccess) return result;
+    result = driver()->cuCtxPushCurrent(context);
+    if (!succeeded("cuCtxPushCurrent", result)) return result;
+    result = function(arguments...);
+    succeeded(name, result);
+    driver()->cuCtxPopCurrent(&context);
+    return result;
+  };
+  // After cudaDeviceReset the context must be retained again.
+  const Result result = attempt(false);
+  return result == kContextIsDestroyed ? attempt(true) : result;
 }
 
 #define CALL_ON(ordinal, function, ...) call_on(ordinal, #function, driver()->function, __VA_ARGS__)

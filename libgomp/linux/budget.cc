@@ -1,0 +1,94 @@
+#include "libgomp/linux/budget.h"
+
+#include <unistd.h>
+
+#include <atomic>
+
+#include "libgomp/linux/free_memory.h"
+#include "libgomp/support/bits.h"
+#include "libgomp/support/message.h"
+#include "libgomp/support/mutex.h"
+#include "libgomp/support/process.h"
+#include "libgomp/support/settings.h"
+#include "libgomp/support/text.h"
+
+namespace ompmem::backend {
+namespace {
+
+constinit std::atomic<size_t> pinned{0};
+[[gnu::tls_model("initial-exec")]] constinit thread_local Refusal refusal = Refusal::kOther;
+
+// Bytes that may be pinned before the kernel's figures are read again.
+constinit std::atomic<size_t> unchecked_room{0};
+
+std::optional<size_t> read_size(const char* name) {
+  const std::string_view text = environment(name);
+  if (text.empty()) return std::nullopt;
+  const std::optional<size_t> size = parse_size(text, total_memory());
+  if (!size) report_error("%s=\"%.*s\" is ignored; write %s", name, OMPMEM_TEXT(text), kSizeForms);
+  return size;
+}
+
+// Pinning makes every page resident at once, so too much of it would call in the OOM killer.
+bool fits_in_memory(size_t size) {
+  for (size_t room = unchecked_room; size <= room;)
+    if (unchecked_room.compare_exchange_weak(room, room - size)) return true;
+  const FreeMemory memory = read_free_memory();
+  // The page tables, and the program's next steps, need some too.
+  const size_t margin = std::min(memory.total / 32, 64 * kMiB) + size / 256;
+  if (size + margin > memory.left) {
+    unchecked_room = 0;
+    refusal = memory.bound_by_cgroup ? Refusal::kCgroup : Refusal::kMachine;
+    return false;
+  }
+  unchecked_room = std::min((memory.left - size - margin) / 16, 64 * kMiB);
+  return true;
+}
+
+}  // namespace
+
+const Budget& budget() {
+  static constinit Budget values{};
+  static constinit Once once;
+  once.run([] {
+    values.pinned_limit = read_size("OMPMEM_PINNED_LIMIT").value_or(kUnlimited);
+    values.keep = read_size("OMPMEM_KEEP");
+  });
+  return values;
+}
+
+size_t total_memory() {
+  static constinit size_t total = 0;
+  static constinit Once once;
+  once.run([] {
+    const size_t machine = sysconf(_SC_PHYS_PAGES) * system_page_size();  // Even without /proc.
+    total = std::min(machine, read_free_memory().total);
+  });
+  return total;
+}
+
+Refusal last_refusal() { return refusal; }
+
+void note_refusal(Refusal cause) { refusal = cause; }
+
+bool reserve_pinned(size_t size) {
+  const size_t limit = budget().pinned_limit;
+  for (size_t total = pinned;;) {
+    if (size > limit - total) {
+      refusal = Refusal::kPinnedLimit;
+      return false;
+    }
+    if (pinned.compare_exchange_weak(total, total + size)) break;
+  }
+  if (fits_in_memory(size)) return true;
+  pinned -= size;
+  return false;
+}
+
+void unreserve_pinned(size_t size) { pinned -= size; }
+
+size_t pinned_bytes() { return pinned; }
+
+void forget_pinned_in_child() { pinned = 0; }
+
+}  // namespace ompmem::backend

@@ -1,0 +1,56 @@
+#include "libgomp/openmp/checks.h"
+
+#include "libgomp/openmp/allocators.h"
+#include "libgomp/support/message.h"
+#include "libgomp/watch/ledger.h"
+#include "libgomp/watch/report.h"
+#include "libgomp/watch/watch.h"
+
+namespace ompmem::openmp {
+namespace {
+
+// Some predefined allocators go by two numbers.
+Handle canonical(Handle handle) {
+  if (handle == kBranchPinnedMemAlloc) return kPinnedMemAlloc;
+  return handle == kManagedMemAlloc ? Handle{kUnifiedSharedMemAlloc} : handle;
+}
+
+// The allocator that was asked is right, and so is any that it may have fallen back on.
+bool may_free(Handle asked, Handle handle) {
+  while (canonical(asked) != canonical(handle)) {
+    const Allocator* allocator = Allocator::find(asked);
+    if (!allocator) return false;
+    const Traits& traits = allocator->traits();
+    if (traits.fallback != kAllocatorFb && traits.fallback != kDefaultMemFb) return false;
+    asked = traits.fallback == kAllocatorFb ? traits.fb_data : kDefaultMemAlloc;
+  }
+  return true;
+}
+
+}  // namespace
+
+void check_freeing_allocator(const watch::Record& record, Handle handle, const void* caller) {
+  if (!watch::is_checking()) return;
+  if (!Allocator::owner_of(record.label) || !Allocator::find(record.allocator))
+    watch::stop("free after its allocator was destroyed", record, caller);
+  if (handle != kNullAllocator && !may_free(record.allocator, handle))
+    watch::stop("free with the wrong allocator", record, caller);
+}
+
+void check_foreign_pointer(const void* pointer, Handle handle, const void* caller) {
+  if (!watch::is_checking() || is_foreign(handle)) return;
+  if (const auto around = watch::ledger::find_around(pointer))
+    watch::stop("free of a pointer into the middle of a block", *around, caller);
+  abort_with(
+      "free of a foreign pointer at %s: %p did not come from an OpenMP allocator, or was freed "
+      "long ago",
+      watch::SiteText(caller).c_str(), pointer);
+}
+
+void check_dead_handle(Handle handle, const void* caller) {
+  if (!watch::is_checking()) return;
+  abort_with("use of a destroyed allocator at %s: %#zx is no allocator now",
+             watch::SiteText(caller).c_str(), handle);
+}
+
+}  // namespace ompmem::openmp

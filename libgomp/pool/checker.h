@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+namespace ompmem::pool {
+
+// When a build with --enable-checker looks at some records' invariants: after every change while
+// they are few, and then so rarely that the time stays in proportion. Guarded by their lock.
+class CheckSchedule {
+ public:
+  bool is_due([[maybe_unused]] size_t bytes_held) {
+#ifdef OMPMEM_CHECKER
+    constexpr size_t kBytesPerSkip = 256 << 10;
+    if (skipped_++ < bytes_held / kBytesPerSkip) return false;
+    skipped_ = 0;
+    return true;
+#else
+    return false;
+#endif
+  }
+
+ private:
+  [[maybe_unused]] unsigned skipped_ = 0;
+};
+
+}  // namespace ompmem::pool

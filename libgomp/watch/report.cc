@@ -1,0 +1,89 @@
+#include "libgomp/watch/report.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstdio>
+#include <tuple>
+
+#include "libgomp/support/buffer.h"
+#include "libgomp/support/message.h"
+#include "libgomp/watch/ledger.h"
+
+namespace ompmem::watch {
+namespace {
+
+const char* name_of(backend::Kind kind) {
+  if (kind.space == backend::Space::kUnified) return kind.pinned ? "pinned USM" : "USM";
+  return kind.pinned ? "pinned" : "ordinary";
+}
+
+struct Leak {
+  const void* site;
+  const char* kind;
+  size_t bytes;
+  size_t blocks;
+};
+
+}  // namespace
+
+SiteText::SiteText(const void* return_address) {
+  // The address after the call may belong to the next line.
+  const char* call = static_cast<const char*>(return_address) - 1;
+  Dl_info place{};
+  void* map = nullptr;
+  if (!dladdr1(call, &place, &map, RTLD_DL_LINKMAP)) {
+    snprintf(text_, sizeof text_, "%p", static_cast<const void*>(call));
+    return;
+  }
+  const size_t offset = reinterpret_cast<uintptr_t>(call) - static_cast<link_map*>(map)->l_addr;
+  if (place.dli_sname)
+    snprintf(text_, sizeof text_, "%.80s+%#tx (%s+%#zx)", place.dli_sname,
+             call - static_cast<const char*>(place.dli_saddr), place.dli_fname, offset);
+  else
+    snprintf(text_, sizeof text_, "%s+%#zx", place.dli_fname, offset);
+}
+
+BlockText::BlockText(const Record& record) {
+  snprintf(text_, sizeof text_, "%s block of %zu bytes at %p, allocated at %s%s%s",
+           name_of(record.kind), record.size, static_cast<void*>(record.block()),
+           SiteText(record.allocated_at).c_str(), record.freed_at ? " and freed at " : "",
+           record.freed_at ? SiteText(record.freed_at).c_str() : "");
+}
+
+void report_leaks() {
+  ScopedBuffer<Leak> leaks;
+  // What a child inherited is for its parent to free.
+  const auto collect = [](const Record& record, void* data) {
+    if (record.freed_at || record.inherited) return;
+    (void)static_cast<Buffer<Leak>*>(data)->append(
+        {record.allocated_at, name_of(record.kind), record.size, 1});
+  };
+  ledger::for_each(collect, static_cast<Buffer<Leak>*>(&leaks));
+  const auto origin = [](const Leak& leak) { return std::tuple(leak.site, leak.kind); };
+  std::ranges::sort(leaks, {}, origin);
+  Leak* group = nullptr;
+  Leak total{};
+  for (Leak& leak : leaks) {
+    total.bytes += leak.bytes;
+    ++total.blocks;
+    if (group && origin(*group) == origin(leak)) {
+      group->bytes += leak.bytes;
+      group->blocks += std::exchange(leak.blocks, 0);
+    } else {
+      group = &leak;
+    }
+  }
+  leaks.erase_if([](const Leak& leak) { return leak.blocks == 0; });
+  std::ranges::sort(leaks, std::ranges::greater{}, &Leak::bytes);
+
+  constexpr size_t kMostLines = 50;
+  for (const Leak& leak : std::span(leaks.begin(), std::min(leaks.size(), kMostLines)))
+    report_finding("leak: %zu bytes in %zu %s block(s) allocated at %s", leak.bytes, leak.blocks,
+                   leak.kind, SiteText(leak.site).c_str());
+  if (leaks.size() > kMostLines)
+    report_finding("leak: %zu bytes in %zu blocks in all; %zu smaller places are not shown",
+                   total.bytes, total.blocks, leaks.size() - kMostLines);
+}
+
+}  // namespace ompmem::watch

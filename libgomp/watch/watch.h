@@ -1,0 +1,56 @@
+// A pool hides memory bugs. So under OMPMEM_CHECK, a sanitizer or Valgrind, blocks are watched:
+// each gets red zones and a record, and waits in quarantine once it is freed. No fast path opens.
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "libgomp/pool/heap.h"
+#include "libgomp/watch/record.h"
+
+namespace ompmem::watch {
+
+enum class Level : uint8_t { kUndecided, kOff, kByTool, kByCheck };
+[[gnu::visibility("hidden")]] extern constinit std::atomic<Level> level;
+Level decide_level();
+
+inline bool is_on() {
+  const Level known = level.load(std::memory_order_relaxed);
+  return known != Level::kOff && (known != Level::kUndecided || decide_level() != Level::kOff);
+}
+
+// OMPMEM_CHECK, which also refuses what libgomp would let pass.
+inline bool is_checking() {
+  return is_on() && level.load(std::memory_order_relaxed) == Level::kByCheck;
+}
+
+struct Request {
+  pool::Heap& heap;
+  backend::Kind kind;
+  size_t size;
+  size_t alignment;
+  bool zeroed;
+  pool::Label label;
+  uintptr_t allocator;
+  const void* caller;
+};
+void* allocate(const Request& request);
+
+// A live block's record. Nothing if the pointer is none of ours; any other misuse stops the
+// program.
+std::optional<Record> find(void* block, const void* caller);
+
+// Frees a block if it is ours, and returns its record. Misuse stops the program.
+std::optional<Record> free(void* block, const void* caller);
+
+// Stops the program with "`what` at CALLER: the BLOCK".
+[[noreturn]] void stop(const char* what, const Record& record, const void* caller);
+
+void empty_quarantine();
+
+// Looks for damage, and lists leaks.
+void check_at_exit();
+
+void on_fork(ForkPhase phase);
+
+}  // namespace ompmem::watch
