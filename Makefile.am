@@ -42,6 +42,7 @@ include bench/local.mk
 include examples/local.mk
 include testsuite/drivers/local.mk
 include testsuite/unit/local.mk
+include testsuite/stress/local.mk
 include testsuite/local.mk
 
 # Tests, examples and benchmarks use ompmem as users do: installed, with pkg-config's flags.
