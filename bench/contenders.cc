@@ -53,6 +53,7 @@ std::optional<Contender> open_ompmem(const std::string& variant) {
   const OpenmpRuntime libgomp("libgomp.so.1");  // As in any OpenMP program.
   const OpenmpRuntime ompmem("libompmem.so.1");
   if (!ompmem.library) return std::nullopt;
+  if (variant == "-check") setenv("OMPMEM_CHECK", "1", 1);
   if (variant == "-default") return ompmem.with(omp_default_mem_alloc, false);
   if (variant == "-usm") return ompmem.with(kUnifiedSharedMemAlloc, false);
   if (variant == "-pool") return ompmem.with(ompmem.pinned(uintptr_t{1} << 34), true);
@@ -61,7 +62,7 @@ std::optional<Contender> open_ompmem(const std::string& variant) {
         ClauseLike{find<void*(size_t, size_t, uintptr_t)>(ompmem.library, "GOMP_alloc"),
                    find<void(void*, uintptr_t)>(ompmem.library, "GOMP_free"), ompmem.pinned()},
         true};
-  return variant.empty() ? ompmem.with(ompmem.pinned(), true) : std::nullopt;
+  return variant.empty() || variant == "-check" ? ompmem.with(ompmem.pinned(), true) : std::nullopt;
 }
 
 // The lock goes with the mapping, and mremap extends it.

@@ -1,6 +1,7 @@
 // Nanoseconds per operation: a free, and an allocation whose first byte is written.
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <span>
 #include <thread>
 #include <utility>
@@ -18,8 +19,10 @@ template <class Batch>
 void time_batches(benchmark::State& state, Batch batch) {
   const bool crowded = state.threads() > static_cast<int>(std::thread::hardware_concurrency());
   const clockid_t clock = crowded ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
+  // As long as the measurement itself, and then until the processor has settled.
+  for (int64_t done = 0; done < state.max_iterations; done += kBatch) batch();
   const Stopwatch warming(clock);
-  while (warming.nanoseconds() < (crowded ? 10e6 : 150e6)) batch();
+  while (warming.nanoseconds() < (crowded ? 5e6 : 50e6)) batch();
   bool running = state.KeepRunningBatch(kBatch);  // Waits for the other threads.
   const Stopwatch watch(clock);
   double elapsed = 0;
@@ -45,8 +48,10 @@ struct Population {
   size_t live;
   Sizes sizes;
   bool between_holes = false;
+  bool filled = false;  // Every byte is written, as by a program that uses its memory.
 };
 
+template <bool kFilled>
 void replace(benchmark::State& state, const auto calls, const Population& population) {
   struct Step {
     uint32_t slot;
@@ -81,6 +86,7 @@ void replace(benchmark::State& state, const auto calls, const Population& popula
       local.release(slots[step.slot],
                     kNeedsSize ? std::exchange(blocks[step.slot].size, step.size) : 0);
       slots[step.slot] = allocate_and_write(local, step.size);
+      if (kFilled) memset(slots[step.slot], 1, step.size);
     }
     next = (next + kBatch) % steps.size();
   });
@@ -126,13 +132,15 @@ template <class Workload>
 benchmark::internal::Benchmark* add_timed(const std::string& name, int64_t operations,
                                           Workload workload) {
   const bool slow = std::holds_alternative<MlockPerBlock>(contender().calls);
-  return add(name, workload)->Iterations(std::max<int64_t>(operations / (slow ? 1000 : 1), kBatch));
+  return add(name, workload)->Iterations(std::max<int64_t>(operations / (slow ? 4096 : 1), kBatch));
 }
 
 benchmark::internal::Benchmark* add_replacement(const std::string& name, int64_t operations,
                                                 const Population& population) {
-  return add_timed(name, operations,
-                   [=](auto& state, auto calls) { replace(state, calls, population); });
+  return add_timed(name, operations, [=](auto& state, auto calls) {
+    population.filled ? replace<true>(state, calls, population)
+                      : replace<false>(state, calls, population);
+  });
 }
 
 }  // namespace
@@ -140,11 +148,12 @@ benchmark::internal::Benchmark* add_replacement(const std::string& name, int64_t
 void add_speed_workloads() {
   constexpr Sizes kMixed{16, 64 * kKiB, true};
   constexpr Sizes kSmall{48, 400};
-  // libgomp 16 takes microseconds where the others take nanoseconds.
+  // Some peers take microseconds where others take nanoseconds.
   const int64_t million = getenv("BENCH_SHORT") ? 1 << 15 : 1 << 20;
   add_timed("pair", 16 * million, [](auto& state, auto calls) { pair(state, calls, 64); });
   add_replacement("mixed", 4 * million, {4096, kMixed});
   add_replacement("mixed-2", 4 * million, {4096, kMixed})->Threads(2);
+  add_replacement("mixed-filled", million / 4, {.live = 4096, .sizes = kMixed, .filled = true});
   add_replacement("large", million / 2, {32, {256 * kKiB, 16 * kMiB, true}});
   add_timed("handover", 4 * million,
             [=](auto& state, auto calls) { hand_over(state, calls, kSmall); });

@@ -98,7 +98,8 @@ void move_contents(const Request& request, void* destination) {
   }
 }
 
-void* resize_or_move(Allocator& allocator, const Source& source, const Request& request) {
+[[gnu::noinline]] void* resize_or_move(Allocator& allocator, const Source& source,
+                                       const Request& request) {
   const bool much_smaller =
       request.old->block && pool::is_small(request.size, request.alignment) &&
       pool::block_size(request.size, request.alignment) <= request.old->block->size() / 2;
@@ -140,7 +141,7 @@ void* serve(Allocator& allocator, const Request& request) {
   return block;
 }
 
-void* serve_from_libgomp(Handle handle, const Request& request) {
+[[gnu::noinline]] void* serve_from_libgomp(Handle handle, const Request& request) {
   const HostRuntime* runtime = is_foreign(handle) ? host_allocators() : nullptr;
   if (!runtime || !runtime->aligned_alloc) {
     check_dead_handle(handle, request.caller);
@@ -202,8 +203,8 @@ void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_ha
 
 }  // namespace
 
-void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
-               const void* caller) {
+[[gnu::flatten]] void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
+                                const void* caller) {
   if (size == 0) return nullptr;
   const OutsideForkWindow outside;
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;

@@ -122,6 +122,7 @@ void ThreadCache::empty(uint16_t account, bool return_blocks) {
       if (bin.capacity == 0) continue;
       // Whoever empties a cache releases the excess afterwards.
       if (return_blocks && bin.count != 0) (void)lane->put(size_class, {bin.slots + 1, bin.count});
+      bin.top = nullptr;
       bin.count = bin.capacity = 0;
       history_[lane->first_bin + size_class].last_miss = Miss::kNone;
     }

@@ -47,8 +47,12 @@ TakenSpan Extents::cut(Span* span, const SpanRequest& request) {
   const size_t offset = padding(span->base, request.alignment);
   const size_t room = span->size - offset;
   const size_t size = room >= request.size ? request.size : whole_blocks(room, request.block);
-  const size_t entered = request.use == Use::kSmall ? size : kPageSize;
-  if (!tiling_.reserve_records() || !page_map::prepare(span->base + offset, entered)) {
+  const char* const base = span->base + offset;
+  __builtin_prefetch(base, 1);  // As for a small block; here it is the TLB that misses.
+  const bool is_mapped = request.use == Use::kSmall
+                             ? page_map::prepare(base, size)
+                             : page_map::leaf_of(base) || page_map::prepare(base, kPageSize);
+  if (!is_mapped || !tiling_.reserve_records()) {
     tiling_.free(span);
     return {};
   }

@@ -134,7 +134,9 @@ void Lane::shed_unused(Class& spans, size_t most, List<Span>& shed) {
 bool Lane::format(Span* span, SizeClass size_class, size_t dirty_size) {
   const size_t block = kClassSize[size_class];
   const unsigned count = std::min<size_t>(span->size / block, Span::kMaxBlocks);
-  span->labels = setup_.labelled ? metadata::create_zeroed<Label>(count) : nullptr;
+  span->labels = !setup_.labelled ? nullptr
+                 : count == 1     ? &span->label
+                                  : metadata::create_zeroed<Label>(count);
   if (setup_.labelled && !span->labels) return false;
   span->size_class = size_class;
   span->block_count = span->free_count = count;
@@ -156,7 +158,7 @@ bool Lane::dissolve(List<Span>& spans) {
   bool excess = false;
   while (Span* span = spans.pop_front()) {
     page_map::set(span->base, span->size, nullptr, 0);
-    metadata::destroy(span->labels, span->block_count);
+    if (span->block_count != 1) metadata::destroy(span->labels, span->block_count);
     excess = extents().put(span);
   }
   return excess;

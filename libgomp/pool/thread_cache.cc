@@ -44,7 +44,7 @@ std::span<void*> ThreadCache::refill(Lane& lane, SizeClass size_class, std::span
   if (!visit) return blocks;
   Bin& bin = visit->bins_[lane.first_bin + size_class];
   const size_t stored = std::min<size_t>(blocks.size(), bin.capacity - bin.count);
-  for (size_t i = stored; i-- > 0;) bin.slots[++bin.count] = blocks[i];
+  for (size_t i = stored; i-- > 0;) bin.slots[++bin.count] = bin.top = blocks[i];
   return blocks.last(blocks.size() - stored);
 }
 
@@ -56,7 +56,7 @@ ThreadCache::Flush ThreadCache::flush(Lane& lane, SizeClass size_class, void* bl
   const Visit visit;
   if (!visit) return {1, 0};
   Bin& bin = visit->bins_[lane.first_bin + size_class];
-  if (bin.count != 0 && bin.slots[bin.count] == block) stop_at_double_free(block);
+  if (bin.top == block) stop_at_double_free(block);
   visit->note_miss(lane, size_class, Miss::kFull);
 
   unsigned count = 1;
@@ -65,7 +65,7 @@ ThreadCache::Flush ThreadCache::flush(Lane& lane, SizeClass size_class, void* bl
     std::copy_n(bin.slots + 1, count, batch);
     std::copy(bin.slots + 1 + count, bin.slots + 1 + bin.count, bin.slots + 1);
     bin.count -= count;
-    bin.slots[++bin.count] = block;
+    bin.slots[++bin.count] = bin.top = block;
   }
   // Only long runs are reported, so that steady traffic writes nothing that threads share.
   constexpr size_t kLongRun = 256 * kKiB;

@@ -125,30 +125,23 @@ class ThreadCache : Gate {
 
  private:
   // Blocks are in slots[1..count]; slots[0] is null. All zeroes is both empty and full.
-  struct Bin {
+  struct alignas(32) Bin {
+    void* top;  // A copy of slots[count]. All that the caller does next waits for this load.
     void** slots;
     uint32_t count;
     uint32_t capacity;
 
     void* pop() {
-      const uint32_t old_count = count;
-      if (old_count == 0) [[unlikely]]
-        return nullptr;
-      count = old_count - 1;
-      void* block = slots[old_count];
-      if (!block) __builtin_unreachable();
+      void* block = top;
+      if (block) [[likely]]
+        top = slots[--count];
       return block;
     }
 
     bool push(void* block) {
-      const uint32_t old_count = count;
-      if (old_count == capacity) [[unlikely]]
+      if (count == capacity || top == block) [[unlikely]]
         return false;
-      void** top = slots + old_count;
-      if (*top == block) [[unlikely]]
-        return false;
-      top[1] = block;
-      count = old_count + 1;
+      slots[++count] = top = block;
       return true;
     }
   };

@@ -62,7 +62,7 @@ Span* Tiling::find_releasable(size_t size) const {
   return nullptr;
 }
 
-void Tiling::claim(Span* span, Use use) {
+[[gnu::flatten]] void Tiling::claim(Span* span, Use use) {
   unlist(span);
   span->is_free = false;
   if (Chunk* chunk = span->chunk; chunk->use != use) {
@@ -72,7 +72,7 @@ void Tiling::claim(Span* span, Use use) {
   }
 }
 
-void Tiling::free(Span* span) {
+[[gnu::flatten]] void Tiling::free(Span* span) {
   absorb_above(span);
   if (span->below && span->below->is_free) {
     span = span->below;
@@ -83,7 +83,7 @@ void Tiling::free(Span* span) {
   list(span);
 }
 
-Span* Tiling::narrow(Span* span, size_t offset, size_t size) {
+[[gnu::flatten]] Span* Tiling::narrow(Span* span, size_t offset, size_t size) {
   if (offset != 0) {
     span = split(span, offset);
     free(span->below);
