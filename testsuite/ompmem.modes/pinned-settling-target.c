@@ -13,7 +13,7 @@
 #include "testsuite/ompmem.modes/support/settling.h"
 #include "testsuite/support/allocators.h"
 
-// NOLINTBEGIN(misc-unused-parameters,bugprone-branch-clone): the linter does not read the pragmas.
+// NOLINTBEGIN(bugprone-branch-clone): the linter does not read the pragmas.
 static void run_construct(const char* construct, int number) {
   int value = 0;
   if (equals(construct, "default")) {
@@ -34,7 +34,7 @@ static void run_construct(const char* construct, int number) {
   }
   CHECK_EQ(value, 1);
 }
-// NOLINTEND(misc-unused-parameters,bugprone-branch-clone)
+// NOLINTEND(bugprone-branch-clone)
 
 int main(int argc, char** argv) {
   const int device = atoi(argument(argc, argv, 2));
