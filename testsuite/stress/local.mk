@@ -1,0 +1,76 @@
+# The model of the API under sanitizers, the fuzzers and the soak.
+FUZZ_CXX = clang++
+FUZZ_SECONDS = 600
+SOAK_OPERATIONS = 1000000000
+SOAK_THREADS = 32
+
+STRESS_HEADERS_USED = testsuite/stress/allocators.h testsuite/stress/choices.h \
+  testsuite/stress/entry_points.h testsuite/stress/model.h testsuite/stress/require.h
+STRESS_MODEL = testsuite/stress/allocators.cc testsuite/stress/model.cc $(STRESS_HEADERS_USED)
+STRESS_SOAK = testsuite/stress/faults.cc testsuite/stress/faults.h testsuite/stress/soak.cc \
+  testsuite/stress/soak_worker.cc testsuite/stress/soak_worker.h
+EXTRA_DIST += $(STRESS_MODEL) $(STRESS_SOAK) testsuite/stress/compile testsuite/stress/fuzz \
+  testsuite/stress/model_test.cc testsuite/stress/no_tools.cc \
+  testsuite/stress/operations_fuzzer.cc testsuite/stress/run testsuite/stress/settings.dict \
+  testsuite/stress/settings_fuzzer.cc
+
+STRESS_FUZZERS = testsuite/stress/operations-fuzzer.stress testsuite/stress/settings-fuzzer.stress
+STRESS_TESTS = testsuite/stress/model-asan.stress testsuite/stress/model-tsan.stress \
+  testsuite/stress/soak.stress $(STRESS_FUZZERS)
+if HAVE_GTEST
+STRESS_TESTS += testsuite/stress/pool-asan.stress testsuite/stress/pool-tsan.stress
+endif
+TEST_EXTENSIONS = .stress
+STRESS_LOG_COMPILER = $(srcdir)/testsuite/stress/run
+TESTS += testsuite/stress/soak.stress
+
+STRESS_CORES = testsuite/stress/core-asan.o testsuite/stress/core-tsan.o \
+  testsuite/stress/core-fuzzer.o
+STRESS_ENTRIES = testsuite/stress/entries-asan.o testsuite/stress/entries-tsan.o \
+  testsuite/stress/entries-fuzzer.o
+CLEANFILES += $(STRESS_TESTS) $(STRESS_CORES) $(STRESS_ENTRIES)
+
+# A target's tool is the last word of its name. GCC 12 does not finish the runtime with ASan and
+# UBSan. It also takes an included source for a header, hence the warning that is turned off.
+STRESS_TOOL_asan = $(FUZZ_CXX) -fsanitize=address,undefined -fno-sanitize-recover=all
+STRESS_TOOL_tsan = $(CXX) -fsanitize=thread -Wno-subobject-linkage
+STRESS_TOOL_fuzzer = $(FUZZ_CXX) -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+STRESS_COMPILE = $(AM_V_GEN)$(srcdir)/testsuite/stress/compile $@ \
+  '$(STRESS_TOOL_$(lastword $(subst -, ,$(basename $@))))' $(DEFS) -DOMPMEM_CHECKER=1 \
+  $(AM_CPPFLAGS) $(AM_CXXFLAGS) -O1 -g1 -fno-rtti -pthread
+STRESS_RUNTIME_FLAGS = -c -fno-exceptions -fno-threadsafe-statics
+# libgomp keeps each thread's default allocator.
+STRESS_LIBS = -Wl,--push-state,--no-as-needed -l:libgomp.so.1 -Wl,--pop-state -ldl
+
+# Clang 14 cannot compile mapping/, which no allocator routine needs.
+$(STRESS_CORES): $(filter-out %/sanitizers.cc libgomp/mapping/%,$(libgomp_libcore_la_SOURCES)) \
+  testsuite/stress/no_tools.cc
+	$(STRESS_COMPILE) $(STRESS_RUNTIME_FLAGS) $^
+$(STRESS_ENTRIES): libgomp/openmp/routines.cc \
+  $(filter %.h,$(libgomp_libcore_la_SOURCES))
+	$(STRESS_COMPILE) $(STRESS_RUNTIME_FLAGS) $^
+
+testsuite/stress/model-%.stress: $(STRESS_MODEL) testsuite/stress/model_test.cc \
+  testsuite/stress/entries-%.o testsuite/stress/core-%.o
+	$(STRESS_COMPILE) $^ $(STRESS_LIBS)
+testsuite/stress/pool-%.stress: testsuite/unit/pool_model_test.cc testsuite/unit/pool_test.cc \
+  testsuite/unit/untouchable_provider.h testsuite/stress/core-%.o
+	$(STRESS_COMPILE) -O0 $(GTEST_CFLAGS) $^ $(GTEST_LIBS) -ldl
+testsuite/stress/operations-fuzzer.stress: $(STRESS_MODEL) testsuite/stress/operations_fuzzer.cc \
+  testsuite/stress/entries-fuzzer.o testsuite/stress/core-fuzzer.o
+	$(STRESS_COMPILE) $^ $(STRESS_LIBS)
+testsuite/stress/settings-fuzzer.stress: testsuite/stress/settings_fuzzer.cc \
+  testsuite/stress/require.h testsuite/stress/core-fuzzer.o
+	$(STRESS_COMPILE) $^ -ldl
+
+testsuite/stress/soak.stress: $(STRESS_MODEL) $(STRESS_SOAK) stage.stamp
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CXX) $(AM_CPPFLAGS) $(AM_CXXFLAGS) $(CXXFLAGS) $(HOST_ONLY) \
+	  $(filter %.cc,$^) $$($(STAGE_PKG_CONFIG) --libs ompmem) -pthread -ldl -o $@
+
+fuzz: $(STRESS_FUZZERS)
+	@$(srcdir)/testsuite/stress/fuzz $(FUZZ_SECONDS) $(STRESS_FUZZERS)
+
+soak: testsuite/stress/soak.stress
+	@$(STRESS_LOG_COMPILER) $< $(SOAK_OPERATIONS) $(SOAK_THREADS)
+
+.PHONY: fuzz soak
