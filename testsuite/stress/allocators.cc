@@ -9,8 +9,6 @@
 namespace ompmem::stress {
 namespace {
 
-constexpr auto kRelaxed = std::memory_order_relaxed;
-
 // However the threads raced, exactly the rest of the pool is left.
 void require_exact_remainder(const Allocator& pool) {
   const size_t left = pool.pool_size - pool.charged;

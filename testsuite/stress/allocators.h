@@ -10,6 +10,8 @@
 
 namespace ompmem::stress {
 
+inline constexpr auto kRelaxed = std::memory_order_relaxed;
+
 // The record outlives the allocator, as blocks may.
 struct Allocator {
   Handle handle = kNullAllocator;

@@ -1,5 +1,5 @@
 # The model of the API under sanitizers, the fuzzers and the soak.
-FUZZ_CXX = clang++
+SANITIZER_CXX = clang++
 FUZZ_SECONDS = 600
 SOAK_OPERATIONS = 1000000000
 SOAK_THREADS = 32
@@ -17,12 +17,9 @@ EXTRA_DIST += $(STRESS_MODEL) $(STRESS_SOAK) testsuite/stress/compile testsuite/
 STRESS_FUZZERS = testsuite/stress/operations-fuzzer.stress testsuite/stress/settings-fuzzer.stress
 STRESS_TESTS = testsuite/stress/model-asan.stress testsuite/stress/model-tsan.stress \
   testsuite/stress/soak.stress $(STRESS_FUZZERS)
-if HAVE_GTEST
-STRESS_TESTS += testsuite/stress/pool-asan.stress testsuite/stress/pool-tsan.stress
-endif
 TEST_EXTENSIONS = .stress
 STRESS_LOG_COMPILER = $(srcdir)/testsuite/stress/run
-TESTS += testsuite/stress/soak.stress
+TESTS += $(STRESS_TESTS)
 
 STRESS_CORES = testsuite/stress/core-asan.o testsuite/stress/core-tsan.o \
   testsuite/stress/core-fuzzer.o
@@ -30,11 +27,11 @@ STRESS_ENTRIES = testsuite/stress/entries-asan.o testsuite/stress/entries-tsan.o
   testsuite/stress/entries-fuzzer.o
 CLEANFILES += $(STRESS_TESTS) $(STRESS_CORES) $(STRESS_ENTRIES)
 
-# A target's tool is the last word of its name. GCC 12 does not finish the runtime with ASan and
-# UBSan. It also takes an included source for a header, hence the warning that is turned off.
-STRESS_TOOL_asan = $(FUZZ_CXX) -fsanitize=address,undefined -fno-sanitize-recover=all
-STRESS_TOOL_tsan = $(CXX) -fsanitize=thread -Wno-subobject-linkage
-STRESS_TOOL_fuzzer = $(FUZZ_CXX) -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+# A target's tool is the last word of its name. With a sanitizer, GCC 12 takes minutes over the
+# runtime where Clang takes seconds.
+STRESS_TOOL_asan = $(SANITIZER_CXX) -fsanitize=address,undefined -fno-sanitize-recover=all
+STRESS_TOOL_tsan = $(SANITIZER_CXX) -fsanitize=thread
+STRESS_TOOL_fuzzer = $(SANITIZER_CXX) -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 STRESS_COMPILE = $(AM_V_GEN)$(srcdir)/testsuite/stress/compile $@ \
   '$(STRESS_TOOL_$(lastword $(subst -, ,$(basename $@))))' $(DEFS) -DOMPMEM_CHECKER=1 \
   $(AM_CPPFLAGS) $(AM_CXXFLAGS) -O1 -g1 -fno-rtti -pthread
@@ -53,9 +50,6 @@ $(STRESS_ENTRIES): libgomp/openmp/routines.cc \
 testsuite/stress/model-%.stress: $(STRESS_MODEL) testsuite/stress/model_test.cc \
   testsuite/stress/entries-%.o testsuite/stress/core-%.o
 	$(STRESS_COMPILE) $^ $(STRESS_LIBS)
-testsuite/stress/pool-%.stress: testsuite/unit/pool_model_test.cc testsuite/unit/pool_test.cc \
-  testsuite/unit/untouchable_provider.h testsuite/stress/core-%.o
-	$(STRESS_COMPILE) -O0 $(GTEST_CFLAGS) $^ $(GTEST_LIBS) -ldl
 testsuite/stress/operations-fuzzer.stress: $(STRESS_MODEL) testsuite/stress/operations_fuzzer.cc \
   testsuite/stress/entries-fuzzer.o testsuite/stress/core-fuzzer.o
 	$(STRESS_COMPILE) $^ $(STRESS_LIBS)

@@ -14,7 +14,6 @@
 namespace ompmem::stress {
 namespace {
 
-constexpr auto kRelaxed = std::memory_order_relaxed;
 constexpr size_t kImpossible = size_t{1} << 60;
 
 void fill(const Block& block) {
