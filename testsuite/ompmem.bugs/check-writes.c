@@ -2,7 +2,8 @@
 // test-links: linked
 // test-prepare: mock_gcn
 // test-backends: mlock *-sim
-// test-run: OMPMEM_CHECK=1
+// test-run: OMPMEM_CHECK=1 writes
+// test-run: OMPMEM_CHECK=1 turnover
 #include "testsuite/ompmem.bugs/support/findings.h"
 #include "testsuite/ompmem.bugs/support/stray_writes.h"
 
@@ -40,10 +41,13 @@ static void check_writes(void) {
   EXPECT(finds_in_subject(underflow, "write before the start, at offset -1 "));
   EXPECT(finds_in_subject(write_after_free, "write after free, at offset 40 "));
   EXPECT(finds_in_subject(write_after_realloc, "write after free"));
+}
+
+static void check_turnover(void) {
   EXPECT(finds_in_subject(write_after_free_and_go_on, "write after free"));
 }
 
-int main(void) {
-  for_each_subject(check_writes);
+int main(int argc, char** argv) {
+  for_each_subject(equals(argument(argc, argv, 1), "turnover") ? check_turnover : check_writes);
   return 0;
 }
