@@ -22,7 +22,6 @@ const Contender& contender();
 // Registers `workload(state, calls)`, which is instantiated for each way of calling an allocator.
 template <class Workload>
 benchmark::internal::Benchmark* add(const std::string& name, Workload workload) {
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it.
   return benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
     std::visit([&](const auto calls) { workload(state, calls); }, contender().calls);
   });

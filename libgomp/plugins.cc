@@ -157,10 +157,14 @@ bool Plugin::has_lost(void* memory) const {
 }
 
 void Plugin::report_failure(int device, const char* action) const {
-  static constinit std::atomic<size_t> last_hash{0};
+  static constinit std::atomic<size_t> reported[32] = {};
   size_t hash = reinterpret_cast<size_t>(action);
   for (const char c : std::string_view(why())) hash = hash * 31 + c;
-  if (last_hash.exchange(hash) == hash) return;
+  for (std::atomic<size_t>& slot : reported) {
+    size_t known = 0;
+    if (slot.compare_exchange_strong(known, hash)) break;
+    if (known == hash) return;
+  }
   report_error(
       "%s device %d cannot %s: %s; check the driver, or set OMPMEM_PLUGIN=none to do without", name,
       device, action, why());

@@ -63,6 +63,7 @@ UsmSource usm_source(int device) {
 
 void* gomp_usm_alloc(int device, size_t size) {
   const UsmSource source = usm_source(device);
+  if (!source.plugin) return nullptr;
   const DriverScope scope;
   void* memory = source.plugin->usm_alloc(source.ordinal, size);
   if (memory) note_driver_in_use();
@@ -71,6 +72,7 @@ void* gomp_usm_alloc(int device, size_t size) {
 
 bool gomp_usm_free(int device, void* memory) {
   const UsmSource source = usm_source(device);
+  if (!source.plugin) return false;
   const DriverScope scope;
   const Plugin& plugin = *source.plugin;
   if (plugin.is_usm_ptr && !plugin.is_usm_ptr(memory) && plugin.has_lost(memory)) return true;

@@ -23,7 +23,7 @@ struct UsmSource {
 };
 UsmSource usm_source(int device);
 
-// Null on failure. The device's source has no obstacle.
+// Null on failure.
 void* gomp_usm_alloc(int device, size_t size);
 
 // False if the driver refused, and the memory is still ours.

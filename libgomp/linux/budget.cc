@@ -36,7 +36,8 @@ bool fits_in_memory(size_t size) {
   const FreeMemory memory = read_free_memory();
   // The page tables, and the program's next steps, need some too.
   const size_t margin = std::min(memory.total / 32, 64 * kMiB) + size / 256;
-  if (size + margin > memory.left) {
+  // What other threads are pinning just now does not show in what is left.
+  if (size + margin > memory.left || pinned + margin > memory.total) {
     unchecked_room = 0;
     refusal = memory.bound_by_cgroup ? Refusal::kCgroup : Refusal::kMachine;
     return false;

@@ -67,7 +67,7 @@ FreeMemory read_free_memory(const char* root) {
   size_t free_swap = 0;
   FreeMemory memory = read_machine(root, free_swap);
   // Each line is NUMBER:CONTROLLERS:PATH. Version 2 names no controller.
-  const KernelFile groups("%s/proc/self/cgroup", root);
+  const KernelFile<16 * kKiB> groups("%s/proc/self/cgroup", root);
   for (Split line = split(groups.text(), '\n'); !line.before.empty();
        line = split(line.after, '\n')) {
     auto [controllers, path, found] = split(split(line.before, ':').after, ':');

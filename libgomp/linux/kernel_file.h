@@ -13,6 +13,7 @@
 namespace ompmem::backend {
 
 // The start of a small text file of /proc or /sys; empty if it cannot be read.
+template <size_t kMostBytes = PATH_MAX>
 class KernelFile {
  public:
   [[gnu::format(printf, 2, 3)]] explicit KernelFile(const char* path_format, ...) {
@@ -23,7 +24,8 @@ class KernelFile {
     // System calls, since the library's wrappers are cancellation points.
     const long file = syscall(SYS_openat, AT_FDCWD, text_, O_RDONLY | O_CLOEXEC);
     if (file < 0) return;
-    length_ = std::max(syscall(SYS_read, file, text_, sizeof text_), 0L);
+    for (long got = 1; got > 0 && length_ < sizeof text_; length_ += std::max(got, 0L))
+      got = syscall(SYS_read, file, text_ + length_, sizeof text_ - length_);
     syscall(SYS_close, file);
   }
 
@@ -40,7 +42,7 @@ class KernelFile {
   }
 
  private:
-  char text_[PATH_MAX];
+  char text_[kMostBytes];
   size_t length_ = 0;
 };
 

@@ -44,9 +44,17 @@ char* remap(char* base, size_t size, size_t new_size, size_t alignment) {
   // The kernel's own choice of address would break up the huge pages.
   char* target = map_aligned(new_size, std::max(alignment, kHugePage), PROT_NONE);
   if (!target) return nullptr;
-  // Should this fail, the kernel may have unmapped the target already and another thread may have
-  // been given it, so it is left alone. The call above has ruled out the usual causes.
-  return or_null(mremap(base, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, target));
+  // After a failure the kernel may or may not have unmapped the target, and another thread may have
+  // been given the address. A mark tells whether it is still ours.
+  auto* const mark = reinterpret_cast<void* volatile*>(target);
+  const bool marked = mprotect(target, system_page_size(), PROT_READ | PROT_WRITE) == 0;
+  if (marked) *mark = &target;
+  char* moved = marked
+                    ? or_null(mremap(base, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, target))
+                    : nullptr;
+  const KeepErrno keep;
+  if (!moved && (!marked || (is_readable(target) && *mark == &target))) munmap(target, new_size);
+  return moved;
 }
 
 // The system call, because AddressSanitizer replaces mlock() with a function that does nothing.

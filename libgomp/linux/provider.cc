@@ -11,7 +11,7 @@
 namespace ompmem::backend {
 namespace {
 
-enum Resource : unsigned { kMemory = 1, kPinning = 2, kSharing = 4 };
+enum Resource : unsigned { kMemory = 1, kPinning = 2 };
 
 constexpr size_t kReserve = 4 * kMiB;
 constexpr size_t kCacheBudget = 32 * kMiB;  // Of capacity, which bins earn only by missing.
@@ -79,17 +79,13 @@ void KindProvider::zero(void* memory, size_t size) { memset(memory, 0, size); }
 
 void KindProvider::copy(void* to, const void* from, size_t size) { memcpy(to, from, size); }
 
-unsigned KindProvider::consumes() const {
-  return kMemory | (kind_.pinned ? kPinning : kind_.space == Space::kUnified ? kSharing : 0U);
-}
+unsigned KindProvider::consumes() const { return kMemory | (kind_.pinned ? kPinning : 0U); }
 
 // Fallbacks keep ordinary memory busy, and it is not worth draining for a limit that it is not
 // under.
 unsigned KindProvider::lacks() const {
   const Refusal refusal = last_refusal();
-  const bool at_own_limit = refusal == Refusal::kLockLimit || refusal == Refusal::kPinnedLimit ||
-                            (refusal == Refusal::kOther && is_from_driver(kind_));
-  return at_own_limit ? consumes() & ~kMemory : kMemory;
+  return refusal == Refusal::kLockLimit || refusal == Refusal::kPinnedLimit ? kPinning : kMemory;
 }
 
 void KindProvider::disown(pool::Region& region) { memspace_disown(region); }

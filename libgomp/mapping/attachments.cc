@@ -34,7 +34,8 @@ char* read(void** slot) {
 void write(void** slot, char* value) { memcpy(slot, &value, sizeof value); }
 
 std::span<Record> records_of(void** slot) {
-  return std::ranges::equal_range(state.records, slot, {}, &Record::slot);
+  return {std::ranges::lower_bound(state.records, slot, {}, &Record::slot),
+          std::ranges::upper_bound(state.records, slot, {}, &Record::slot)};
 }
 
 bool holds_device_value(void** slot) {

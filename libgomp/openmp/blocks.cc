@@ -60,7 +60,8 @@ struct Request {
   Held* old = nullptr;  // For a realloc. Success frees or keeps it; failure leaves it as it was.
 };
 
-void* take_new(Allocator& allocator, const Source& source, const Request& request) {
+[[gnu::always_inline]] inline void* take_new(Allocator& allocator, const Source& source,
+                                             const Request& request) {
   const bool zeroed = request.contents == Contents::kZeroed;
   if (watch::is_on()) [[unlikely]]
     return watch::allocate({*source.heap, source.kind, request.size, request.alignment, zeroed,
@@ -98,8 +99,7 @@ void move_contents(const Request& request, void* destination) {
   }
 }
 
-[[gnu::noinline]] void* resize_or_move(Allocator& allocator, const Source& source,
-                                       const Request& request) {
+void* resize_or_move(Allocator& allocator, const Source& source, const Request& request) {
   const bool much_smaller =
       request.old->block && pool::is_small(request.size, request.alignment) &&
       pool::block_size(request.size, request.alignment) <= request.old->block->size() / 2;
@@ -113,7 +113,7 @@ void move_contents(const Request& request, void* destination) {
 }
 
 // One allocator's attempt, without its fallback.
-void* serve(Allocator& allocator, const Request& request) {
+[[gnu::always_inline]] inline void* serve(Allocator& allocator, const Request& request) {
   const backend::Kind kind = allocator.current_kind();
   if (std::max(request.size, request.alignment) > pool::kLargestRequest) [[unlikely]] {
     backend::explain_refusal(kind, std::max(request.size, request.alignment));
@@ -141,7 +141,9 @@ void* serve(Allocator& allocator, const Request& request) {
   return block;
 }
 
-[[gnu::noinline]] void* serve_from_libgomp(Handle handle, const Request& request) {
+void* serve_from_libgomp(Handle handle, const Request& request) {
+  // Its record is made at first use, and there was no memory for that.
+  if (std::ranges::count(kPredefined, handle, &Predefined::handle) != 0) return nullptr;
   const HostRuntime* runtime = is_foreign(handle) ? host_allocators() : nullptr;
   if (!runtime || !runtime->aligned_alloc) {
     check_dead_handle(handle, request.caller);
@@ -159,7 +161,8 @@ void* serve(Allocator& allocator, const Request& request) {
 }
 
 // `allocator` is what `handle` means, or null if it is not one of ours.
-void* serve_with_fallbacks(Allocator* allocator, Handle handle, Request request) {
+[[gnu::always_inline]] inline void* serve_with_fallbacks(Allocator* allocator, Handle handle,
+                                                         Request request) {
   for (; allocator; allocator = Allocator::find(handle)) {
     const Traits& traits = allocator->traits();
     request.alignment = std::max(request.alignment, traits.alignment);
@@ -203,8 +206,8 @@ void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_ha
 
 }  // namespace
 
-[[gnu::flatten]] void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
-                                const void* caller) {
+void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
+               const void* caller) {
   if (size == 0) return nullptr;
   const OutsideForkWindow outside;
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;

@@ -189,11 +189,6 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool th
   return fits ? Outcome::kDone : outcome;
 }
 
-size_t Extents::held() {
-  const Lock lock(mutex_);
-  return tiling_.held();
-}
-
 bool Extents::exceeds_reserve() {
   const Lock lock(mutex_);
   return tiling_.held() > policy_.reserve;

@@ -49,7 +49,6 @@ class Extents {
   };
   void trim(Trim how);
 
-  size_t held();
   bool exceeds_reserve();
   bool contains(const void* address);
   void on_fork(ForkPhase phase);

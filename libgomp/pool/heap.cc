@@ -53,18 +53,16 @@ void Heap::retry_in_shortage(Attempt attempt) {
   Shortage& shortage = extents_.shortage();
   const Shortage::Turn turn(shortage);
   const auto reclaim_from = [](Heap& heap) {
-    heap.extents_.shortage().reclaim_if_stale([&] { heap.reclaim(Extents::Trim::kForRetry); });
+    return heap.extents_.shortage().reclaim_if_stale(
+        [&] { heap.reclaim(Extents::Trim::kForRetry); });
   };
   reclaim_from(*this);
-  shortage.await_calls();
   if (attempt(true) != Outcome::kNoMemory) return;
   const unsigned lacking = provider().lacks();
   bool gained = false;
   for (Heap* other = heap_after(nullptr); other; other = heap_after(other)) {
-    if (other == this || (other->provider().consumes() & lacking) == 0) continue;
-    const size_t held = other->extents_.held();
-    reclaim_from(*other);
-    gained = gained || other->extents_.held() < held;
+    if (other != this && (other->provider().consumes() & lacking) != 0)
+      gained |= reclaim_from(*other);
   }
   if (!gained || attempt(true) == Outcome::kNoMemory) shortage.note_retry_failed();
 }
@@ -84,7 +82,10 @@ void* Heap::allocate(const Request& request) {
 
 Heap::Result Heap::refill(Lane& lane, SizeClass size_class, Refill how) {
   void* batch[kMaxBatch];
-  const unsigned wanted = how == Refill::kBatch ? ThreadCache::plan_refill(lane, size_class) : 1;
+  // A bin with room takes frees unseen, so in a shortage it gets none until a request succeeds.
+  const bool planned = how == Refill::kBatch && extents_.shortage().is_over();
+  const unsigned wanted = planned ? ThreadCache::plan_refill(lane, size_class) : 1;
+  if (planned) extents_.shortage().note_movement();
   const Lane::Taken taken = lane.take(size_class, {batch, wanted}, how == Refill::kThorough);
   if (taken.count == 0) return {nullptr, taken.outcome};
   end_freed_run();

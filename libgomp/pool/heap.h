@@ -98,9 +98,9 @@ class Heap {
   bool is_shrinking() const;
   void note_freed_run(size_t bytes);
   void end_freed_run();
+  List<Lane> lanes_;
   Extents extents_;
   Lane labelled_lane_;
-  List<Lane> lanes_;
 
   // After a long run of frees with no refill the caches are emptied and bypassed, or a few cached
   // blocks would keep most chunks alive. If allocation then resumes, "long" doubles.

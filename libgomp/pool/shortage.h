@@ -44,18 +44,21 @@ class Shortage {
 
   // Runs `reclaim`, unless no block has moved since it last ran.
   template <class Reclaim>
-  void reclaim_if_stale(Reclaim reclaim) {
-    if (state_ == State::kReclaimed || state_ == State::kExhausted) return;
+  bool reclaim_if_stale(Reclaim reclaim) {
+    if (state_ == State::kReclaimed || state_ == State::kExhausted) return false;
     state_ = State::kReclaiming;
     reclaim();
+    await_calls();
     advance(State::kReclaiming, State::kReclaimed);
+    return true;
   }
   void note_retry_failed() { advance(State::kReclaimed, State::kExhausted); }
+  bool is_over() const { return state_.load(std::memory_order_relaxed) == State::kNormal; }
   bool is_exhausted() const { return state_.load(std::memory_order_relaxed) == State::kExhausted; }
 
   // After blocks were freed or cached.
   void note_movement() {
-    if (state_.load(std::memory_order_relaxed) != State::kNormal) [[unlikely]]
+    if (!is_over()) [[unlikely]]
       state_ = State::kNormal;
   }
 

@@ -40,6 +40,14 @@ Milliseconds coarse_now() {
   return 1 + now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
 }
 
+bool is_readable(const void* address) {
+  // The kernel copies the mask in before it rejects the operation, and then does nothing.
+  constexpr int kNoSuchOperation = -1;
+  const KeepErrno keep;
+  return syscall(SYS_rt_sigprocmask, kNoSuchOperation, address, nullptr, sizeof(uint64_t)) == 0 ||
+         errno != EFAULT;
+}
+
 size_t system_page_size() { return static_cast<size_t>(getpagesize()); }
 
 }  // namespace ompmem

@@ -31,6 +31,9 @@ Milliseconds coarse_now();  // Never 0.
 
 size_t system_page_size();
 
+// Whether the aligned word there can be read without a fault.
+bool is_readable(const void* address);
+
 class KeepErrno {
  public:
   KeepErrno() = default;

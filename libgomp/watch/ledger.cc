@@ -3,34 +3,14 @@
 #include <span>
 
 #include "libgomp/pool/size_classes.h"
+#include "libgomp/support/message.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/support/mutex.h"
 
 namespace ompmem::watch::ledger {
 namespace {
 
-// Small blocks and large ones wait apart, so that one large free does not push out all the small.
-struct Quarantine {
-  List<Record> records;
-  size_t bytes = 0;
-
-  void push(Record* record) {
-    records.push_back(record);
-    bytes += record->whole;
-  }
-
-  // The newest block always stays.
-  Record* pop_beyond(size_t most) {
-    if (records.empty() || (most != 0 && (bytes <= most || records.front() == records.back())))
-      return nullptr;
-    bytes -= records.front()->whole;
-    return records.pop_front();
-  }
-};
-
 constexpr size_t kShardBits = 4;
-constexpr size_t kSmallQuarantine = 256 * kKiB;  // In each shard.
-constexpr size_t kLargeQuarantine = 64 * kMiB;
 
 uint64_t hash_of(uintptr_t hidden) { return (hidden >> 4) * 0x9e3779b97f4a7c15; }
 
@@ -50,7 +30,9 @@ class alignas(kCacheLine) Shard {
 
   Record remove(uintptr_t hidden) {
     Record** link = link_to(hidden);
-    Record* record = std::exchange(*link, (*link)->same_hash);
+    Record* record = *link;
+    if (!record) abort_with("a watched block has no record, which is a bug in ompmem");
+    *link = record->same_hash;
     record->same_hash = std::exchange(spare_, record);
     --count_;
     return *record;
@@ -63,7 +45,6 @@ class alignas(kCacheLine) Shard {
   }
 
   Mutex mutex;
-  Quarantine small;
 
  private:
   Record*& bucket_of(uintptr_t hidden) const {
@@ -95,8 +76,6 @@ class alignas(kCacheLine) Shard {
 };
 
 constinit Shard shards[1 << kShardBits];
-constinit Mutex large_mutex;  // Never held together with a shard's.
-constinit Quarantine large;
 
 Shard& shard_of(uintptr_t hidden) { return shards[hash_of(hidden) >> (64 - kShardBits)]; }
 
@@ -106,34 +85,34 @@ Record take_out(uintptr_t hidden) {
   return shard.remove(hidden);
 }
 
-std::optional<Record> evict_small(Shard& shard, size_t most) {
-  const Record* record = shard.small.pop_beyond(most);
-  return record ? std::optional(shard.remove(record->hidden_block)) : std::nullopt;
-}
-
-bool shrink_small(Shard& shard, size_t most, void (*retire)(const Record&)) {
-  for (bool any = false;; any = true) {
-    std::optional<Record> record;
+// Its lock is never held together with a shard's.
+struct Quarantine {
+  // Retires the oldest blocks, but never the newcomer. False if none left.
+  bool shrink(size_t most, void (*retire)(const Record&), Record* newcomer = nullptr) {
+    List<Record> leaving;
     {
-      const Lock lock(shard.mutex);
-      record = evict_small(shard, most);
+      const Lock lock(mutex);
+      if (newcomer) {
+        records.push_back(newcomer);
+        bytes += newcomer->whole;
+      }
+      while (bytes > most && records.front() != newcomer) {
+        bytes -= records.front()->whole;
+        leaving.push_back(records.pop_front());
+      }
     }
-    if (!record) return any;
-    retire(*record);
+    const bool any = !leaving.empty();
+    while (const Record* record = leaving.pop_front()) retire(take_out(record->hidden_block));
+    return any;
   }
-}
 
-bool shrink_large(size_t most, void (*retire)(const Record&)) {
-  for (bool any = false;; any = true) {
-    const Record* record = nullptr;
-    {
-      const Lock lock(large_mutex);
-      record = large.pop_beyond(most);
-    }
-    if (!record) return any;
-    retire(take_out(record->hidden_block));
-  }
-}
+  Mutex mutex;
+  List<Record> records;
+  size_t bytes = 0;
+};
+
+// Apart, so that one large free does not push out all the small blocks.
+constinit Quarantine small, large;
 
 }  // namespace
 
@@ -177,31 +156,20 @@ void remove(const void* block) { take_out(Record::hide(block)); }
 void quarantine(const void* block, void (*retire)(const Record&)) {
   Shard& shard = shard_of(Record::hide(block));
   Record* record = nullptr;
-  std::optional<Record> evicted;
-  bool is_small = false, is_over = false;
   {
     const Lock lock(shard.mutex);
     record = shard.find(Record::hide(block));
-    if ((is_small = record->whole <= pool::kLargestSmall)) {
-      shard.small.push(record);
-      evicted = evict_small(shard, kSmallQuarantine);
-      is_over = shard.small.bytes > kSmallQuarantine;
-    }
   }
-  if (evicted) retire(*evicted);
-  if (is_over) shrink_small(shard, kSmallQuarantine, retire);
-  if (is_small) return;
-  {
-    const Lock lock(large_mutex);
-    large.push(record);
-  }
-  shrink_large(kLargeQuarantine, retire);
+  if (!record) return;
+  if (record->whole <= pool::kLargestSmall)
+    small.shrink(4 * kMiB, retire, record);
+  else
+    large.shrink(64 * kMiB, retire, record);
 }
 
 bool empty_quarantine(void (*retire)(const Record&)) {
-  bool any = shrink_large(0, retire);
-  for (Shard& shard : shards) any |= shrink_small(shard, 0, retire);
-  return any;
+  const bool any_large = large.shrink(0, retire);
+  return small.shrink(0, retire) || any_large;
 }
 
 void for_each(void (*visit)(const Record&, void* data), void* data) {
@@ -212,7 +180,8 @@ void for_each(void (*visit)(const Record&, void* data), void* data) {
 }
 
 void on_fork(ForkPhase phase) {
-  hold_across_fork(large_mutex, phase);
+  hold_across_fork(small.mutex, phase);
+  hold_across_fork(large.mutex, phase);
   for (Shard& shard : shards) {
     if (phase == ForkPhase::kInChild)
       shard.for_each([](Record& record) { record.inherited = true; });

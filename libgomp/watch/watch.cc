@@ -52,8 +52,13 @@ void require_patterns(const Record& record) {
   if (record.freed_at) require(block, block + size, kFreedByte, "write after free");
 }
 
+// A device reset takes the driver's memory away, and tells nobody.
+bool is_gone(const Record& record) {
+  return uses_patterns && record.from_driver && !is_readable(record.extent().base);
+}
+
 void retire(const Record& record) {
-  require_patterns(record);
+  if (!is_gone(record)) require_patterns(record);
   sanitizers::note_returned_to_pool(record.extent());
   pool::Block::at(record.extent().base).free();
 }
@@ -63,7 +68,7 @@ void check_all_patterns() {
   ledger::empty_quarantine(retire);
   ledger::for_each(
       [](const Record& record, void*) {
-        if (!record.freed_at) require_patterns(record);
+        if (!record.freed_at && !is_gone(record)) require_patterns(record);
       },
       nullptr);
 }
@@ -164,8 +169,10 @@ std::optional<Record> free(void* block, const void* caller) {
     ::free(block);
     return record;
   }
-  require_patterns(*record);
-  if (has_patterns(*record)) memset(block, kFreedByte, record->size);
+  if (has_patterns(*record) && !is_gone(*record)) {
+    require_patterns(*record);
+    memset(block, kFreedByte, record->size);
+  }
   sanitizers::note_freed(record->extent());
   ledger::quarantine(block, retire);
   return record;

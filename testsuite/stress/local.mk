@@ -27,8 +27,7 @@ STRESS_ENTRIES = testsuite/stress/entries-asan.o testsuite/stress/entries-tsan.o
   testsuite/stress/entries-fuzzer.o
 CLEANFILES += $(STRESS_TESTS) $(STRESS_CORES) $(STRESS_ENTRIES)
 
-# A target's tool is the last word of its name. With a sanitizer, GCC 12 takes minutes over the
-# runtime where Clang takes seconds.
+# A target's tool is the last word of its name. libFuzzer needs Clang.
 STRESS_TOOL_asan = $(SANITIZER_CXX) -fsanitize=address,undefined -fno-sanitize-recover=all
 STRESS_TOOL_tsan = $(SANITIZER_CXX) -fsanitize=thread
 STRESS_TOOL_fuzzer = $(SANITIZER_CXX) -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
@@ -39,7 +38,7 @@ STRESS_RUNTIME_FLAGS = -c -fno-exceptions -fno-threadsafe-statics
 # libgomp keeps each thread's default allocator.
 STRESS_LIBS = -Wl,--push-state,--no-as-needed -l:libgomp.so.1 -Wl,--pop-state -ldl
 
-# Clang 14 cannot compile mapping/, which no allocator routine needs.
+# No allocator routine needs mapping/.
 $(STRESS_CORES): $(filter-out %/sanitizers.cc libgomp/mapping/%,$(libgomp_libcore_la_SOURCES)) \
   testsuite/stress/no_tools.cc
 	$(STRESS_COMPILE) $(STRESS_RUNTIME_FLAGS) $^
