@@ -1,4 +1,4 @@
-EXTRA_DIST += bench/chart.awk bench/compare bench/figures.awk bench/malloc_heavy.c bench/rows.tsv \
+EXTRA_DIST += bench/.clang-tidy bench/chart.awk bench/compare bench/figures.awk bench/malloc_heavy.c bench/rows.tsv \
   bench/tables.awk
 
 EXTRA_PROGRAMS += bench/start_up

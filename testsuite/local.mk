@@ -4,7 +4,7 @@ TEST_CXX = $(CXX)
 TEST_FC = $(FC)
 DEJAGNU_OUTPUT = testsuite/dejagnu
 
-EXTRA_DIST += testsuite/.clang-format testsuite/README.md testsuite/summary \
+EXTRA_DIST += testsuite/.clang-format testsuite/.clang-tidy testsuite/README.md testsuite/summary \
   testsuite/config testsuite/gpu testsuite/harness testsuite/lib testsuite/modules \
   testsuite/support testsuite/ompmem.budget testsuite/ompmem.bugs testsuite/ompmem.faults \
   testsuite/ompmem.api testsuite/ompmem.bundle testsuite/ompmem.cases testsuite/ompmem.discovery \
