@@ -14,6 +14,7 @@
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/metadata.h"
+#include "libgomp/support/mutex.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/support/shared_object.h"
 #include "libgomp/support/text.h"
@@ -34,6 +35,14 @@ bool is_libgomp(std::string_view file) {
 
 bool is_libgomp_plugin(std::string_view file) { return file.starts_with(kPluginPrefix); }
 
+// glibc leaves the lock of this walk held in a child that is forked during it.
+constinit Mutex walk_mutex;
+
+int walk_loaded_objects(int (*visit)(dl_phdr_info*, size_t, void*), void* data) {
+  const Lock lock(walk_mutex);
+  return dl_iterate_phdr(visit, data);
+}
+
 // Opens the loaded object that is number `position`, in load order, of those whose file matches.
 SharedObject open_loaded(bool (*matches)(std::string_view file), int position) {
   struct Search {
@@ -48,8 +57,8 @@ SharedObject open_loaded(bool (*matches)(std::string_view file), int position) {
     snprintf(search.path, sizeof search.path, "%s", object->dlpi_name);
     return 1;
   };
-  return dl_iterate_phdr(visit, &search) ? SharedObject::already_loaded(search.path)
-                                         : SharedObject{};
+  return walk_loaded_objects(visit, &search) ? SharedObject::already_loaded(search.path)
+                                             : SharedObject{};
 }
 
 unsigned long long objects_ever_loaded() {
@@ -58,7 +67,7 @@ unsigned long long objects_ever_loaded() {
     *static_cast<unsigned long long*>(data) = object->dlpi_adds;
     return 1;
   };
-  dl_iterate_phdr(read, &count);
+  walk_loaded_objects(read, &count);
   return count;
 }
 
@@ -181,6 +190,8 @@ std::optional<OffloadDevice> offload_device(int number) {
   }
   return std::nullopt;
 }
+
+void guard_lookups(ForkPhase phase) { hold_across_fork(walk_mutex, phase); }
 
 void check_lookup_order() {
   Dl_info winner{};

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "libgomp/support/process.h"
+
 namespace ompmem {
 
 // libgomp's own routines, never ours. Those that an old libgomp lacks are null.
@@ -77,6 +79,8 @@ struct OffloadDevice {
 // These two make libgomp load its plugins, and so their drivers.
 int offload_device_count();
 std::optional<OffloadDevice> offload_device(int number);
+
+void guard_lookups(ForkPhase phase);
 
 // Says so if the program's allocator calls reach libgomp instead of us.
 void check_lookup_order();

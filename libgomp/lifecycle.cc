@@ -24,6 +24,7 @@ void on_fork(ForkPhase phase) {
     mapping::forget_attachments_in_child();
     backend::forget_pinned_in_child();
   }
+  guard_lookups(phase);
   openmp::on_fork(phase);
   watch::on_fork(phase);
   pool::Heap::on_fork(phase);

@@ -22,6 +22,8 @@ extern "C" {
 [[gnu::weak]] int __asan_address_is_poisoned(const volatile void* address);
 [[gnu::weak]] void __lsan_register_root_region(const void* base, size_t size);
 [[gnu::weak]] void __lsan_unregister_root_region(const void* base, size_t size);
+[[gnu::weak]] void AnnotateIgnoreWritesBegin(const char* file, int line);
+[[gnu::weak]] void AnnotateIgnoreWritesEnd(const char* file, int line);
 [[gnu::weak]] void __tsan_acquire(void* address);
 [[gnu::weak]] void __tsan_release(void* address);
 #pragma GCC visibility pop
@@ -81,6 +83,10 @@ void note_freed(const Extent& extent) {
 void note_returned_to_pool(const Extent& extent) {
   set_shadow(extent.base, extent.whole, kAddressable);
   VALGRIND_MAKE_MEM_UNDEFINED(extent.base, extent.whole);
+}
+
+void ignore_races(bool ignore) {
+  if (has_thread_sanitizer()) (ignore ? AnnotateIgnoreWritesBegin : AnnotateIgnoreWritesEnd)("", 0);
 }
 
 void add_root(const void* base, size_t size) {

@@ -22,6 +22,9 @@ void note_allocated(const Extent& extent, bool zeroed);
 void note_freed(const Extent& extent);
 void note_returned_to_pool(const Extent& extent);
 
+// For the calling thread. ThreadSanitizer sees only part of what a driver does, and not our locks.
+void ignore_races(bool ignore);
+
 // Pointers stored in a root keep malloc's blocks from counting as leaks.
 void add_root(const void* base, size_t size);
 void remove_root(const void* base, size_t size);

@@ -78,14 +78,14 @@ Actor::Actor(World& world, Choices choices)
     : world_(world), choices_(choices), default_(&world.allocators.ordinary()) {}
 
 Actor::~Actor() {
-  for (Block& block : blocks_) free(block);
+  for (Block& block : blocks_) release(block);
   for (World::Mailbox& mailbox : world_.mailboxes) {
     Block block;
     {
       const std::lock_guard lock(mailbox.mutex);
       std::swap(block, mailbox.block);
     }
-    free(block);
+    release(block);
   }
   if (default_.handle() != kDefaultMemAlloc) omp_set_default_allocator(kDefaultMemAlloc);
 }
@@ -100,7 +100,7 @@ void Actor::step() {
     Block& block = blocks_[choices_.below(std::size(blocks_))];
     if (action < 32) return hand_over(block);
     if (action < 96) return reallocate(block);
-    free(block);
+    release(block);
     if (action >= 128) allocate(block);
   } else if (action < 250) {
     REQUIRE(omp_get_default_allocator() == default_.handle());
@@ -218,7 +218,7 @@ void Actor::reallocate(Block& block) {
   }
 }
 
-void Actor::free(Block& block) {
+void Actor::release(Block& block) {
   if (!block.address) return omp_free(nullptr, kNullAllocator);
   REQUIRE(repeats(block.address, block.size, block.tag));
   const Lease owner(block.owner);

@@ -45,7 +45,7 @@ class Actor {
   size_t pick_size(const Allocator& first, size_t paid);
   void allocate(Block& block);
   void reallocate(Block& block);
-  void free(Block& block);
+  void release(Block& block);
   void hand_over(Block& block);
   void change_default();
   bool settle(Block& block, Allocator& first, const Block& old);

@@ -11,6 +11,7 @@ bool has_valgrind() { return false; }
 void note_allocated(const Extent&, bool) {}
 void note_freed(const Extent&) {}
 void note_returned_to_pool(const Extent&) {}
+void ignore_races(bool) {}
 void add_root(const void*, size_t) {}
 void remove_root(const void*, size_t) {}
 void report_bad_free(void*) {}

@@ -1,5 +1,7 @@
 // Usage: soak [OPERATIONS [THREADS [SEED]]]
 // Runs the workers in rounds, and judges the footprint between them.
+#include <malloc.h>
+
 #include <algorithm>
 #include <deque>
 #include <fstream>
@@ -69,6 +71,8 @@ int main(int argc, char** argv) {
   };
   const size_t batches = (argument(1, 40'000'000) + Worker::kBatch - 1) / Worker::kBatch;
   Choices seeds(argument(3, 1));
+  // Each of glibc's arenas maps 64 MiB, at whatever moment a thread of this program needs one.
+  mallopt(M_ARENA_MAX, 1);
   Commons commons;
   std::deque<Worker> workers;
   while (workers.size() < argument(2, 8)) workers.emplace_back(commons, seeds.noise());
