@@ -26,7 +26,7 @@ pool::Policy mapping_policy(size_t limit) {
           .min_chunk = std::clamp(limit / 64, page, std::max(page, 64 * kKiB)),
           .max_small_chunk = kHugePage,
           .max_large_chunk = 32 * kMiB,
-          .huge_chunks_from = limit >= 64 * kMiB ? 2 * kMiB : SIZE_MAX,
+          .affords_huge_pages = limit >= 64 * kMiB,
           .own_chunk_from = kBigMapping,
           .keep = reserve,
           .reserve = reserve,

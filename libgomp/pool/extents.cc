@@ -110,8 +110,10 @@ size_t Extents::plan_chunk(const SpanRequest& request) const {
   const bool small = request.use == Use::kSmall;
   size_t growth = std::clamp(held / policy_.growth_divisor, policy_.min_chunk,
                              small ? policy_.max_small_chunk : policy_.max_large_chunk);
-  // Blocks of a good part of a page soon outrun the TLB, and soon fill a huge page.
-  if (small && request.block >= kKiB && held >= policy_.huge_chunks_from)
+  // Blocks of a good part of a page soon outrun the TLB, and soon fill a huge page. A heap
+  // of this size can have one half empty.
+  constexpr size_t kHugePagesFrom = 16 * kMiB;
+  if (small && request.block >= kKiB && policy_.affords_huge_pages && held >= kHugePagesFrom)
     growth = std::max(growth, kHugePage);
   if (small && growth >= kHugePage) return align_up(growth, std::max(kHugePage, policy_.multiple));
   if (!small && policy_.learns_to_keep && retention_.would_refetch(request.size)) {
@@ -165,7 +167,8 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool th
     }
     tiling_.detach(chunk);
     // A block that has grown will grow again, and a part of a huge page never becomes a whole one.
-    const bool rounds = size > old_size && !thorough && size >= policy_.huge_chunks_from;
+    const bool rounds =
+        size > old_size && !thorough && policy_.affords_huge_pages && size >= kHugePage;
     chunk_size = align_up(size, rounds ? kHugePage : policy_.granule);
   }
   // The old address may be another thread's as soon as the provider has moved the chunk.

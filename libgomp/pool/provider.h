@@ -37,7 +37,7 @@ struct Policy {
   size_t min_chunk = 0;
   size_t max_small_chunk = 0;
   size_t max_large_chunk = 0;
-  size_t huge_chunks_from = SIZE_MAX;  // A heap of this size can afford to round up to huge pages.
+  bool affords_huge_pages = false;  // Chunks may be rounded up to whole ones.
   size_t own_chunk_from = 0;  // A first-time block of this size gets a chunk of exactly its size.
   size_t keep = 0;            // Bytes of free chunks kept without evidence that they are needed.
   bool learns_to_keep = true;
