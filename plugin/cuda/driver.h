@@ -43,6 +43,7 @@ using Context = struct ContextRecord*;
   FUNCTION(cuDeviceGet, cuDeviceGet, (Device*, int))                                 \
   FUNCTION(cuDeviceGetAttribute, cuDeviceGetAttribute, (int*, int, Device))          \
   FUNCTION(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, (Context*, Device))   \
+  FUNCTION(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2, (Device))        \
   FUNCTION(cuCtxPushCurrent, cuCtxPushCurrent_v2, (Context))                         \
   FUNCTION(cuCtxPopCurrent, cuCtxPopCurrent_v2, (Context*))                          \
   FUNCTION(cuMemHostAlloc, cuMemHostAlloc, (void**, size_t, unsigned))               \

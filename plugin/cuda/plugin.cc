@@ -15,8 +15,7 @@ constexpr int kAccDeviceNvidia = 5;
 
 constinit int pinning_device = 0;
 
-// A device's primary context, which is never released, as its memory would go with it. Threads
-// that race here only retain it more than once.
+// A device's primary context, which is never released, as its memory would go with it.
 Result retain_context(int ordinal, Context& context, bool afresh = false) {
   constexpr int kMostDevices = 256;
   static constinit std::atomic<Context> retained[kMostDevices] = {};
@@ -26,7 +25,10 @@ Result retain_context(int ordinal, Context& context, bool afresh = false) {
   Result result = driver()->cuDeviceGet(&device, ordinal);
   if (!succeeded("cuDeviceGet", result)) return result;
   result = driver()->cuDevicePrimaryCtxRetain(&context, device);
-  if (succeeded("cuDevicePrimaryCtxRetain", result) && remembered) retained[ordinal] = context;
+  const bool is_surplus = succeeded("cuDevicePrimaryCtxRetain", result) && remembered &&
+                          retained[ordinal].exchange(context) &&
+                          !afresh;  // Another thread was first.
+  if (is_surplus) driver()->cuDevicePrimaryCtxRelease(device);
   return result;
 }
 
