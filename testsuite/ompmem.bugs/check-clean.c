@@ -70,6 +70,7 @@ int main(int argc, char** argv) {
     CHECK_EQ(atexit(free_kept), 0);
     for_each_subject(keep_subject);
   } else if (equals(scenario, "clause")) {
+    require_device();
     for_each_kind(privatise);
   } else {
     CHECK(equals(scenario, "tight"));

@@ -73,6 +73,8 @@ static void check_races(void) {
 }
 
 int main(void) {
+  // In a child, since a driver that is opened here would not survive the forks below.
+  observe(require_device);
   subject.size = MEDIUM;
   for_each_kind(check_races);
   subject.size = LARGE;
