@@ -40,7 +40,7 @@ lib_LTLIBRARIES += libompmem.la
 libompmem_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)
 libompmem_la_SOURCES = \
   libgomp/api/about.cc libgomp/copy_routines.cc libgomp/lifecycle.cc libgomp/mapping/routines.cc \
-  libgomp/openmp/mode_routines.cc libgomp/openmp/routines.cc
+  libgomp/no_libstdcxx.cc libgomp/openmp/mode_routines.cc libgomp/openmp/routines.cc
 libompmem_la_LIBADD = libgomp/libcore.la -ldl -lpthread
 libompmem_la_LINK = $(LIBC_ONLY_LINK) -version-info 1:0:0 -Wl,-Bsymbolic-functions \
   -Wl,--version-script=$(srcdir)/config/libompmem.map
