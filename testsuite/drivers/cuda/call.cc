@@ -1,10 +1,29 @@
 #include "testsuite/drivers/cuda/call.h"
 
+#include <algorithm>
+
+#include "testsuite/drivers/cuda/capture.h"
+
 namespace sim::cuda {
+namespace {
+
+// The manual does not list the calls that are potentially unsafe during a capture.  These are all
+// that may allocate, free or wait.
+bool is_unsafe_in_capture(std::string_view symbol) {
+  constexpr std::string_view prefixes[] = {
+      "cuMemAlloc",     "cuMemHostAlloc",      "cuMemFree",     "cuMemHostRegister",
+      "cuMemAdvise",    "cuMemHostUnregister", "cuModuleLoad",  "cuModuleUnload",
+      "cuEventQuery",   "cuEventSynchronize",  "cuStreamQuery", "cuStreamSynchronize",
+      "cuCtxCreate", "cuCtxSynchronize", "cuDevicePrimaryCtxRetain"};
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return symbol.starts_with(prefix); });
+}
+
+}  // namespace
 
 Call::Call(const char* symbol_name, Needs needs, unsigned probes) : symbol(symbol_name) {
   CallRecord& record = state.begin_call(symbol);
   refusal_ = admit(needs, probes);
+  if (!refused() && is_unsafe_in_capture(symbol)) refusal_ = check_unsafe_call(*this);
   // A planned failure comes last, so that it cannot hide these violations.
   if (!refused()) refusal_ = static_cast<CUresult>(record.fault.next().value_or(CUDA_SUCCESS));
 }
@@ -35,7 +54,8 @@ CUresult Call::admit(Needs needs, unsigned probes) {
   if (current == nullptr)
     return refuse(probes_context, CUDA_ERROR_INVALID_CONTEXT, "no context is current");
   if (!current->active)
-    return misuse(CUDA_ERROR_CONTEXT_IS_DESTROYED, "the current context was destroyed or reset");
+    return refuse(probes_destruction, CUDA_ERROR_CONTEXT_IS_DESTROYED,
+                  "the current context was destroyed or reset");
   return CUDA_SUCCESS;
 }
 

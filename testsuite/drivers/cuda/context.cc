@@ -1,6 +1,7 @@
 // Contexts, and each thread's stack of them.
 
 #include "testsuite/drivers/cuda/call.h"
+#include "testsuite/drivers/cuda/capture.h"
 #include "testsuite/drivers/cuda/device.h"
 
 using namespace sim::cuda;
@@ -28,9 +29,14 @@ CUresult bad_context(Call& call) {
   return call.misuse(CUDA_ERROR_INVALID_CONTEXT, "the context is unknown or destroyed");
 }
 
-bool is_prohibited(const Call& call, CUdevice device) {
-  return device_attribute(call.machine(), device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) ==
-         CU_COMPUTEMODE_PROHIBITED;
+// In the exclusive-process mode the manual allows "only one context used by a single process".
+CUresult check_room_for_context(const Call& call, CUdevice device) {
+  const int mode = device_attribute(call.machine(), device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE);
+  if (mode == CU_COMPUTEMODE_PROHIBITED) return CUDA_ERROR_UNKNOWN;
+  for (const Context& other : objects().contexts)
+    if (mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS && other.active && other.device == device)
+      return CUDA_ERROR_DEVICE_UNAVAILABLE;
+  return CUDA_SUCCESS;
 }
 
 // Waiting unlocks the state, so more work may arrive meanwhile.
@@ -59,7 +65,7 @@ CUresult push(Call& call, Context& context) {
   return CUDA_SUCCESS;
 }
 
-// Asking is how a client learns that a context has gone, so that is no violation.
+// The manual leaves any use of a destroyed context's handle undefined, even a question about it.
 const Context* living_context(CUcontext handle) {
   const Context* context = handle != nullptr ? find_context(handle) : this_thread().current();
   return context != nullptr && context->active ? context : nullptr;
@@ -72,9 +78,10 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* handle, CUdevice device) {
   if (call.refused()) return call.refusal();
   if (handle == nullptr) return call.null_argument();
   if (!call.machine().has_device(device)) return call.bad_device();
-  if (is_prohibited(call, device)) return CUDA_ERROR_UNKNOWN;
 
   auto& [primary, history] = objects().devices[device];
+  if (primary == nullptr || !primary->active)
+    if (const CUresult error = check_room_for_context(call, device)) return error;
   if (primary == nullptr) primary = &new_context(device, true);
   primary->active = true;
   ++history.primary_references;
@@ -124,7 +131,7 @@ CUresult cuCtxCreate_v2(CUcontext* handle, unsigned flags, CUdevice device) {
   if (handle == nullptr) return call.null_argument();
   if ((flags & ~CU_CTX_FLAGS_MASK) != 0) return call.bad_flags();
   if (!call.machine().has_device(device)) return call.bad_device();
-  if (is_prohibited(call, device)) return CUDA_ERROR_UNKNOWN;
+  if (const CUresult error = check_room_for_context(call, device)) return error;
 
   Context& context = new_context(device, false);
   ++objects().devices[device].history.contexts_created;
@@ -182,7 +189,7 @@ CUresult cuCtxSetCurrent(CUcontext handle) {
 }
 
 CUresult cuCtxGetDevice(CUdevice* device) {
-  Call call(__func__, Needs::context, probes_context | probes_callback);
+  Call call(__func__, Needs::context, probes_context | probes_callback | probes_destruction);
   if (call.refused()) return call.refusal();
   if (device == nullptr) return call.null_argument();
   *device = call.context().device;
@@ -192,6 +199,7 @@ CUresult cuCtxGetDevice(CUdevice* device) {
 CUresult cuCtxSynchronize() {
   Call call(__func__, Needs::context);
   if (call.refused()) return call.refusal();
+  if (const CUresult error = check_wait(call, call.context())) return error;
   call.state->work.wait(call.state, call.context().work);
   return CUDA_SUCCESS;
 }
@@ -200,7 +208,7 @@ CUresult cuCtxGetApiVersion(CUcontext handle, unsigned* version) {
   Call call(__func__, Needs::initialization);
   if (call.refused()) return call.refusal();
   if (version == nullptr) return call.null_argument();
-  if (living_context(handle) == nullptr) return CUDA_ERROR_INVALID_CONTEXT;
+  if (living_context(handle) == nullptr) return bad_context(call);
   *version = 3020;
   return CUDA_SUCCESS;
 }
@@ -210,7 +218,7 @@ CUresult cuCtxGetId(CUcontext handle, unsigned long long* id) {
   if (call.refused()) return call.refusal();
   if (id == nullptr) return call.null_argument();
   const Context* context = living_context(handle);
-  if (context == nullptr) return CUDA_ERROR_CONTEXT_IS_DESTROYED;
+  if (context == nullptr) return bad_context(call);
   *id = context->id;
   return CUDA_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "testsuite/drivers/common/access.h"
+#include "testsuite/drivers/cuda/capture.h"
 #include "testsuite/drivers/cuda/stream.h"
 
 using namespace sim::cuda;
@@ -60,6 +61,7 @@ CUresult submit(const char* symbol, Copy copy, CUstream stream_handle, bool sync
   if (call.refused()) return call.refusal();
   Stream* stream = find_stream(stream_handle);
   if (stream == nullptr) return call.bad_handle();
+  if (const CUresult error = check_use(call, *stream)) return error;
   if (copy.size == 0) return CUDA_SUCCESS;
   const sim::Memory& memory = call.state->memory;
   if (const char* fault = copy.fault(memory)) return call.misuse(CUDA_ERROR_INVALID_VALUE, fault);
@@ -134,6 +136,7 @@ CUresult cuMemsetD8Async(CUdeviceptr destination, unsigned char byte, size_t siz
   if (call.refused()) return call.refusal();
   Stream* stream = find_stream(handle);
   if (stream == nullptr) return call.bad_handle();
+  if (const CUresult error = check_use(call, *stream)) return error;
   if (size == 0) return CUDA_SUCCESS;
   if (const char* fault = fault_in_range(call.state->memory, on_device(destination), size))
     return call.misuse(CUDA_ERROR_INVALID_VALUE, fault);

@@ -39,6 +39,11 @@ int sim::cuda::device_attribute(const Machine& machine, CUdevice device, int att
 
 int sim::cuda::driver_version() { return integer_setting("OMPMEM_SIM_CUDA_VERSION", 13000); }
 
+bool sim::cuda::is_too_large_to_pin(size_t size) {
+  const size_t mebibytes = integer_setting("OMPMEM_SIM_CUDA_LARGEST_PIN", 0);
+  return mebibytes != 0 && size > mebibytes << 20;
+}
+
 CUresult cuInit(unsigned flags) {
   Call call(__func__, Needs::process);
   if (call.refused()) return call.refusal();

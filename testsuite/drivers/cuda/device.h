@@ -13,6 +13,9 @@ int device_attribute(const Machine& machine, CUdevice device, int attribute);
 
 int driver_version();
 
+// Some kernels and drivers refuse to pin much at once, and call the size invalid.
+bool is_too_large_to_pin(size_t size);
+
 }  // namespace sim::cuda
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "testsuite/drivers/cuda/capture.h"
 #include "testsuite/drivers/cuda/stream.h"
 
 using namespace sim::cuda;
@@ -33,6 +34,7 @@ CUresult cuEventRecord(CUevent handle, CUstream stream_handle) {
   Stream* stream = find_stream(stream_handle);
   if (event == nullptr || stream == nullptr || event->context != stream->context)
     return call.bad_handle();
+  if (const CUresult error = check_use(call, *stream)) return error;
   stream->tail = predecessors(call.state, *stream);
   event->captured = stream->tail;
   event->polls = 0;
@@ -84,6 +86,7 @@ CUresult cuStreamWaitEvent(CUstream stream_handle, CUevent handle, unsigned flag
   const Event* event = objects().events.find(handle);
   Stream* stream = find_stream(stream_handle);
   if (event == nullptr || stream == nullptr) return call.bad_handle();
+  if (const CUresult error = check_use(call, *stream)) return error;
   stream->tail.insert(stream->tail.end(), event->captured.begin(), event->captured.end());
   call.state->work.prune(stream->tail);
   return CUDA_SUCCESS;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "testsuite/drivers/common/pages.h"
+#include "testsuite/drivers/cuda/capture.h"
 #include "testsuite/drivers/cuda/device.h"
 #include "testsuite/drivers/cuda/stream.h"
 
@@ -56,8 +57,9 @@ CUresult check_version(Call& call) {
 }
 
 CUresult prefetch(Call& call, CUdeviceptr address, size_t size, CUdevice device, CUstream handle) {
-  const Stream* stream = find_stream(handle);
+  Stream* stream = find_stream(handle);
   if (stream == nullptr) return call.bad_handle();
+  if (const CUresult error = check_use(call, *stream)) return error;
   for (const CUdevice involved : {device, stream->context->device})
     if (const CUresult error = check_target(call, involved)) return error;
   return for_each_page(call, address, size, [&](Hints& page) { page.prefetched_to = device; });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "testsuite/drivers/cuda/capture.h"
 #include "testsuite/drivers/cuda/device.h"
 #include "testsuite/drivers/cuda/resident.h"
 #include "testsuite/drivers/cuda/stream.h"
@@ -75,6 +76,7 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, uns
   Stream* stream = find_stream(stream_handle);
   if (function == nullptr || stream == nullptr || function->context != stream->context)
     return call.bad_handle();
+  if (const CUresult error = check_use(call, *stream)) return error;
 
   const double threads = 1.0 * block_x * block_y * block_z;  // Cannot overflow.
   if (std::min({grid_x, grid_y, grid_z, block_x, block_y, block_z}) == 0 ||

@@ -3,6 +3,8 @@ testsuite_drivers_cuda_libcuda_la_SOURCES = $(SIMULATED_DRIVER_COMMON) \
   testsuite/drivers/cuda/api.h \
   testsuite/drivers/cuda/call.cc \
   testsuite/drivers/cuda/call.h \
+  testsuite/drivers/cuda/capture.cc \
+  testsuite/drivers/cuda/capture.h \
   testsuite/drivers/cuda/context.cc \
   testsuite/drivers/cuda/copy.cc \
   testsuite/drivers/cuda/device.cc \

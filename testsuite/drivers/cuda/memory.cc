@@ -47,6 +47,7 @@ CUresult allocate(Call& call, CUdeviceptr* address, sim_kind kind, size_t size, 
 
 CUresult allocate_pinned(Call& call, void** pointer, size_t size, unsigned flags) {
   if (pointer == nullptr) return call.null_argument();
+  if (is_too_large_to_pin(size)) return CUDA_ERROR_INVALID_VALUE;
   CUdeviceptr address = 0;
   const CUresult result =
       size > 0 ? allocate(call, &address, SIM_PINNED, size, flags) : CUDA_SUCCESS;

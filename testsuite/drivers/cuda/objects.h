@@ -22,12 +22,22 @@ namespace sim::cuda {
 
 struct Context;
 
+struct ThreadState;
+
+struct Capture {
+  int mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  const ThreadState* thread = nullptr;
+  bool is_invalidated = false;
+};
+
+struct Graph {};
+
 struct Stream {
   Context* context = nullptr;
   bool joins_null_stream = true;
   WorkSet tail{};  // What the next work in the stream must follow.
   int polls = 0;   // Fruitless queries since work was last added.
-  bool is_capturing = false;
+  std::optional<Capture> capture{};
 };
 
 // Never deallocated, since a destroyed context may stay on other threads' stacks.
@@ -110,6 +120,7 @@ struct Objects {
   std::deque<Context> contexts;
   HandleTable<CUstream, Stream> streams;
   HandleTable<CUevent, Event> events;
+  HandleTable<CUgraph, Graph> graphs;
   HandleTable<CUlinkState, Link> links;
   HandleTable<CUmodule, Module> modules;
   HandleTable<CUfunction, Function> functions;
@@ -122,6 +133,7 @@ struct ThreadState {
   std::array<Context*, 64> stack{};
   size_t depth = 0;
   bool in_callback = false;
+  int capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
   uintptr_t number = 0;  // Given with its first per-thread stream.
 
   Context* current() const { return depth > 0 ? stack[depth - 1] : nullptr; }

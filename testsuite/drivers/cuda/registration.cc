@@ -32,6 +32,7 @@ CUresult cuMemHostRegister_v2(void* pointer, size_t size, unsigned flags) {
   const uintptr_t end = begin + size;
   if (end <= begin || !sim::is_mapped(begin, size))
     return call.misuse(CUDA_ERROR_INVALID_VALUE, "the range is empty or not wholly mapped");
+  if (is_too_large_to_pin(size)) return CUDA_ERROR_INVALID_VALUE;
 
   sim::Memory& memory = call.state->memory;
   if (sim::integer_setting("OMPMEM_SIM_CUDA_EXCLUSIVE_PAGES", 0) != 0

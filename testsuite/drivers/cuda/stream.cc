@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "testsuite/drivers/cuda/capture.h"
+
 namespace sim::cuda {
 
 Stream* find_stream(CUstream handle) {
@@ -33,6 +35,7 @@ WorkSet predecessors(const LockedState& state, const Stream& stream) {
 }
 
 WorkId enqueue(LockedState& state, Stream& stream, WorkQueue::Action action, Ranges used) {
+  if (stream.capture) return 0;
   const WorkSet before = predecessors(state, stream);
   const WorkId id = state->work.submit(before, std::move(action), std::move(used));
   stream.tail = {id};
@@ -84,35 +87,6 @@ CUresult cuStreamGetCtx(CUstream handle, CUcontext* context) {
   return CUDA_SUCCESS;
 }
 
-// Graphs are not modelled, so a capture only marks its stream, and never ends.
-CUresult cuStreamBeginCapture_v2(CUstream handle, int /*mode*/) {
-  Call call(__func__, needs_for(handle));
-  if (call.refused()) return call.refusal();
-  Stream* stream = find_stream(handle);
-  if (stream == nullptr || stream == &stream->context->null_stream) return call.bad_handle();
-  stream->is_capturing = true;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuThreadExchangeStreamCaptureMode(int* mode) {
-  static thread_local int current = 0;
-  Call call(__func__, Needs::initialization);
-  if (call.refused()) return call.refusal();
-  if (mode == nullptr) return call.null_argument();
-  std::swap(current, *mode);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuStreamIsCapturing(CUstream handle, int* status) {
-  Call call(__func__, needs_for(handle));
-  if (call.refused()) return call.refusal();
-  if (status == nullptr) return call.null_argument();
-  const Stream* stream = find_stream(handle);
-  if (stream == nullptr) return call.bad_handle();
-  *status = stream->is_capturing ? 1 : 0;
-  return CUDA_SUCCESS;
-}
-
 CUresult cuStreamQuery(CUstream handle) {
   // A loop over acc_async_test is a wait, and must end.
   constexpr int polls_that_make_a_wait = 1000;
@@ -121,6 +95,7 @@ CUresult cuStreamQuery(CUstream handle) {
   if (call.refused()) return call.refusal();
   Stream* stream = find_stream(handle);
   if (stream == nullptr) return call.bad_handle();
+  if (const CUresult error = check_wait(call, *stream)) return error;
   sim::WorkSet pending = predecessors(call.state, *stream);
   if (!pending.empty() && ++stream->polls < polls_that_make_a_wait) return CUDA_ERROR_NOT_READY;
   stream->polls = 0;
@@ -131,8 +106,9 @@ CUresult cuStreamQuery(CUstream handle) {
 CUresult cuStreamSynchronize(CUstream handle) {
   Call call(__func__, needs_for(handle));
   if (call.refused()) return call.refusal();
-  const Stream* stream = find_stream(handle);
+  Stream* stream = find_stream(handle);
   if (stream == nullptr) return call.bad_handle();
+  if (const CUresult error = check_wait(call, *stream)) return error;
   call.state->work.wait(call.state, predecessors(call.state, *stream));
   return CUDA_SUCCESS;
 }
@@ -145,6 +121,7 @@ CUresult cuStreamAddCallback(CUstream handle, CUstreamCallback callback, void* d
   if (flags != 0) return call.bad_flags();
   Stream* stream = find_stream(handle);
   if (stream == nullptr) return call.bad_handle();
+  if (const CUresult error = check_use(call, *stream)) return error;
   enqueue(call.state, *stream, [=](sim::LockedState& state) {
     this_thread().in_callback = true;
     state.unlocked([&] { callback(handle, CUDA_SUCCESS, data); });

@@ -72,6 +72,8 @@ std::span<const std::string_view> call_names() {
       "cuStreamGetCtx",
       "cuStreamIsCapturing",
       "cuStreamBeginCapture",
+      "cuStreamEndCapture",
+      "cuGraphDestroy",
       "cuThreadExchangeStreamCaptureMode",
       "cuStreamDestroy",
       "cuStreamQuery",
