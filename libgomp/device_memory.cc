@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "libgomp/devices.h"
+#include "libgomp/host_runtime.h"
+#include "libgomp/offload/contexts.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/last_error.h"
@@ -11,7 +13,12 @@ namespace ompmem::device_memory {
 namespace {
 
 bool is_libgomps(int device) {
-  return device >= 0 && !plugins_were_dropped() && device < offload_device_count();
+  if (device < 0 || plugins_were_dropped() || device >= offload_device_count()) return false;
+  if (offload::shares_context(plugin_device(device))) return false;
+  // libgomp chooses its context when it opens the device, which this question makes it do.
+  const DriverScope scope;
+  host_runtime()->target_is_present(&device, device);
+  return !offload::shares_context(plugin_device(device));
 }
 
 template <class Call>

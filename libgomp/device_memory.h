@@ -1,5 +1,5 @@
-// A GPU's own memory. Where libgomp has the device it is libgomp's, since that may have a context
-// of its own, outside which its kernels reach nothing. Otherwise it is the plugin's.
+// A GPU's own memory. It is the plugin's, unless libgomp has the device in a context of its own,
+// outside which its kernels reach nothing.
 #pragma once
 
 #include <ompmem.h>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "libgomp/host_runtime.h"
 #include "libgomp/per_device.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/last_error.h"
@@ -15,7 +16,7 @@ constinit std::atomic<uint64_t> devices_with_mappings{0};
 PluginDevice find_plugin_device(int number) {
   const Plugins found = plugins();
   const std::optional<OffloadDevice> in_libgomp = offload_device(number);
-  return in_libgomp ? found.find(*in_libgomp) : found.nth_device(number);
+  return in_libgomp ? found.find(in_libgomp->type, in_libgomp->ordinal) : found.nth_device(number);
 }
 
 }  // namespace

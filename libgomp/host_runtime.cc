@@ -10,11 +10,12 @@
 #include <cstdio>
 #include <string_view>
 
+#include "libgomp/offload/hooks.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/driver_scope.h"
+#include "libgomp/support/loaded_objects.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/metadata.h"
-#include "libgomp/support/mutex.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/support/shared_object.h"
 #include "libgomp/support/text.h"
@@ -42,14 +43,6 @@ bool may_be_libomp(std::string_view file) {
 bool is_libomptarget(std::string_view file) { return file.starts_with("libomptarget.so"); }
 
 bool is_libgomp_plugin(std::string_view file) { return file.starts_with(kPluginPrefix); }
-
-// glibc leaves the lock of this walk held in a child that is forked during it.
-constinit Mutex walk_mutex;
-
-int walk_loaded_objects(int (*visit)(dl_phdr_info*, size_t, void*), void* data) {
-  const Lock lock(walk_mutex);
-  return dl_iterate_phdr(visit, data);
-}
 
 // Opens the loaded object that is number `position`, in load order, of those whose file matches.
 SharedObject open_loaded(bool (*matches)(std::string_view file), int position) {
@@ -118,6 +111,7 @@ bool look_up(LlvmOffload& offload) {
 bool look_up(HostRuntime& runtime) {
   const SharedObject libgomp = open_runtime(is_libgomp, false);
   if (!libgomp) return false;
+  offload::wrap_hooks_of(libgomp, static_cast<bool>(open_loaded(is_libgomp_plugin, 0)));
   // A libgomp from before GCC 12 lacks these two.
   libgomp.find("omp_aligned_alloc", runtime.aligned_alloc);
   libgomp.find("omp_realloc", runtime.realloc);
@@ -131,6 +125,7 @@ bool look_up(HostRuntime& runtime) {
                         next("GOMP_target_end_data", runtime.target_end_data) &&
                         next("GOMP_target_update_ext", runtime.target_update) &&
                         next("GOMP_target_enter_exit_data", runtime.target_enter_exit_data);
+  libgomp.find("GOMP_offload_register_ver", runtime.register_image);
   libgomp.find("GOMP_taskwait_depend", runtime.taskwait_depend);
   libgomp.find("omp_target_alloc", runtime.target_alloc);
   libgomp.find("omp_target_free", runtime.target_free);
@@ -185,10 +180,9 @@ int read_header(const void* block, Header& header) {
 
 // The path of the object whose definition a lookup from `scope` finds, or "".
 const char* definer_of(void* scope, const char* name) {
-  Dl_info definer{};
   const void* function = dlsym(scope, name);
   if (!function) dlerror();  // The program must not find our error there.
-  return function && dladdr(function, &definer) ? definer.dli_fname : "";
+  return path_of(function);
 }
 
 bool can_pause(const LlvmRuntime& libomp, int kind) {
@@ -258,6 +252,18 @@ const HostRuntime& offload_runtime() {
   return *runtime;
 }
 
+// A process may have several copies of libgomp, and OpenACC's calls go to the module's own.
+RegisterImage* image_registrar_of(const void* host_table) {
+  const HostRuntime& runtime = offload_runtime();
+  constexpr char kName[] = "GOMP_offload_register_ver";
+  RegisterImage* found = nullptr;
+  if (SharedObject::next().find(kName, found)) return found;
+  const SharedObject module = SharedObject::holding(host_table);
+  const bool is_its_own = module && module.find(kName, found) &&
+                          is_libgomp(file_name(path_of(reinterpret_cast<void*>(found))));
+  return is_its_own ? found : runtime.register_image;
+}
+
 int default_device() {
   if (const HostRuntime* runtime = host_runtime()) return runtime->get_default_device();
   if (const LlvmRuntime* libomp = llvm_runtime()) return libomp->get_default_device();
@@ -296,8 +302,6 @@ std::optional<OffloadDevice> offload_device(int number) {
   }
   return std::nullopt;
 }
-
-void guard_lookups(ForkPhase phase) { hold_across_fork(walk_mutex, phase); }
 
 void check_lookup_order() {
   const char* winner = definer_of(RTLD_DEFAULT, "omp_init_allocator");

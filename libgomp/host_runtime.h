@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <optional>
 
-#include "libgomp/support/process.h"
-
 namespace ompmem {
+
+using RegisterImage = void(unsigned version, const void* host_table, int type, const void* image);
 
 // libgomp's own routines, never ours. Those that an old libgomp lacks are null.
 struct HostRuntime {
@@ -35,6 +35,7 @@ struct HostRuntime {
                              uint16_t* kinds, unsigned flags, void** depend);
   DataConstruct* target_update;
   DataConstruct* target_enter_exit_data;
+  RegisterImage* register_image;
   void (*taskwait_depend)(void** depend);
   void* (*target_alloc)(size_t size, int device);
   void (*target_free)(void* memory, int device);
@@ -65,6 +66,9 @@ bool could_be_libgomps_block(const void* block);
 // For the routines that cannot do without libgomp. It is loaded if need be, since a linker may have
 // dropped it from a program whose every call of it comes to us; but never beside libomp.
 const HostRuntime& offload_runtime();
+
+// Where the offload image of the module with that table would be registered without us.
+RegisterImage* image_registrar_of(const void* host_table);
 
 // libomp's own routines. Its omp_* allocator routines would call back into our __kmpc_* ones, so
 // these are the latter. Any call starts libomp, which may then call our __kmpc_init_allocator.
@@ -129,8 +133,6 @@ struct OffloadDevice {
 // These two make libgomp load its plugins, and so their drivers.
 int offload_device_count();
 std::optional<OffloadDevice> offload_device(int number);
-
-void guard_lookups(ForkPhase phase);
 
 // Says so if the program's allocator calls reach its runtime instead of us.
 void check_lookup_order();

@@ -15,6 +15,7 @@
 #include "libgomp/plugins.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/fork_window.h"
+#include "libgomp/support/loaded_objects.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/trace/events.h"
@@ -36,7 +37,7 @@ void on_fork(ForkPhase phase) {
   tracing::guard_module_walk(phase);
   mapping::presence::on_fork(phase);
   backend::pins::on_fork(phase);
-  guard_lookups(phase);
+  guard_object_walk(phase);
   openmp::llvm_memory::on_fork(phase);
   openmp::on_fork(phase);
   objects::Pool::on_fork(phase);
@@ -53,6 +54,7 @@ void on_fork(ForkPhase phase) {
   handle_forks(on_fork);
   // Before the program can change its directory. Otherwise the settings wait for their first use.
   if (!environment("OMPMEM_TRACE").empty()) tracing::decide_outputs();
+  host_runtime();  // Before the program can make libgomp load its plugins.
   openmp::read_initial_allocator();
   check_lookup_order();
 }

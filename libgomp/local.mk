@@ -33,6 +33,10 @@ libgomp_libcore_la_SOURCES = \
   libgomp/objects/reduction_queue.h libgomp/objects/routes.h libgomp/objects/supply.cc \
   libgomp/objects/supply.h libgomp/objects/traced_blocks.cc libgomp/objects/traced_blocks.h \
   libgomp/objects/tracing_provider.cc libgomp/objects/transfers.cc libgomp/objects/transfers.h \
+  libgomp/offload/contexts.cc libgomp/offload/contexts.h libgomp/offload/hooks.cc \
+  libgomp/offload/hooks.h libgomp/offload/their_plugin.h \
+  libgomp/support/imports.cc libgomp/support/imports.h libgomp/support/loaded_objects.cc \
+  libgomp/support/loaded_objects.h \
   libgomp/openmp/abi.h libgomp/openmp/allocator_text.cc libgomp/openmp/allocator_text.h \
   libgomp/openmp/allocators.cc libgomp/openmp/allocators.h libgomp/openmp/blocks.cc \
   libgomp/openmp/blocks.h libgomp/openmp/checks.cc libgomp/openmp/checks.h \

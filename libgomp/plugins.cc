@@ -194,10 +194,10 @@ PluginDevice Plugins::nth_device(int number) const {
   return {};
 }
 
-PluginDevice Plugins::find(const OffloadDevice& device) const {
+PluginDevice Plugins::find(int type, int ordinal) const {
   for (const Plugin& plugin : usable)
-    if (plugin.get_type && plugin.get_type() == device.type && device.ordinal < plugin.device_count)
-      return {&plugin, device.ordinal};
+    if (plugin.get_type && plugin.get_type() == type && ordinal < plugin.device_count)
+      return {&plugin, ordinal};
   return {};
 }
 

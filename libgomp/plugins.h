@@ -6,8 +6,6 @@
 
 #include <span>
 
-#include "libgomp/host_runtime.h"
-
 namespace ompmem {
 
 #define OMPMEM_PLUGIN_HOOKS(HOOK) \
@@ -19,9 +17,12 @@ namespace ompmem {
   HOOK(can_page_lock)             \
   HOOK(host_node)                 \
   HOOK(init_device)               \
+  HOOK(open_shared)               \
+  HOOK(close_shared)              \
   HOOK(page_locked_host_alloc)    \
   HOOK(page_locked_host_free)     \
   HOOK(can_share)                 \
+  HOOK(usm_hazard)                \
   HOOK(usm_alloc)                 \
   HOOK(usm_free)                  \
   HOOK(is_usm_ptr)                \
@@ -85,8 +86,8 @@ struct Plugins {
   bool chosen_by_user;             // OMPMEM_PLUGIN names one, so doing without is an error.
 
   int device_count() const;
-  PluginDevice nth_device(int number) const;  // Counting through all the plugins' devices.
-  PluginDevice find(const OffloadDevice& device) const;
+  PluginDevice nth_device(int number) const;       // Counting through all the plugins' devices.
+  PluginDevice find(int type, int ordinal) const;  // As one of libgomp's plugins knows it.
 };
 
 // The first call loads the plugins, and with them the drivers, and counts their devices.

@@ -47,7 +47,8 @@ WantedDevice find_wanted_device(const Plugins& plugins) {
   if (plugins.device_count() == 0) return {};
   const int number = hint != kNoHint ? hint : default_device();
   const std::optional<OffloadDevice> in_libgomp = offload_device(number);
-  const PluginDevice known = in_libgomp ? plugins.find(*in_libgomp) : PluginDevice{};
+  const PluginDevice known =
+      in_libgomp ? plugins.find(in_libgomp->type, in_libgomp->ordinal) : PluginDevice{};
   return {number, known.plugin ? known : plugins.nth_device(number)};
 }
 

@@ -38,6 +38,17 @@ UsmSource find_source(int device) {
   return {plugin, ordinal};
 }
 
+void warn_of_hazard(int device, const UsmSource& source) {
+  static constinit std::atomic<bool> has_warned{false};
+  if (has_warned || !source.plugin->usm_hazard) return;
+  if (const char* hazard = source.plugin->usm_hazard(source.ordinal);
+      hazard && !has_warned.exchange(true))
+    report_notice(
+        "unified shared memory is not safe on device %d: %s; give its allocator the pinned trait, "
+        "or use -foffload-memory=pinned and map clauses",
+        device, hazard);
+}
+
 }  // namespace
 
 int usm_device_count() { return device_count(); }
@@ -58,7 +69,9 @@ void* gomp_usm_alloc(int device, size_t size) {
   if (!source.plugin) return nullptr;
   const DriverScope scope;
   void* memory = source.plugin->usm_alloc(source.ordinal, size);
-  if (memory) note_driver_in_use();
+  if (!memory) return nullptr;
+  note_driver_in_use();
+  warn_of_hazard(device, source);
   return memory;
 }
 

@@ -8,7 +8,8 @@ lib_LTLIBRARIES += libompmem-plugin-cuda.la
 libompmem_plugin_cuda_la_SOURCES = $(PLUGIN_SOURCES_COMMON) \
   plugin/cuda/context.cc plugin/cuda/context.h plugin/cuda/transfers.cc \
   plugin/cuda/device_memory.cc plugin/cuda/event_cache.h \
-  plugin/cuda/fence.cc plugin/cuda/markers.cc \
+  plugin/cuda/capture.h plugin/cuda/fence.cc plugin/cuda/lifetime.cc plugin/cuda/lifetime.h \
+  plugin/cuda/markers.cc plugin/cuda/sharing.cc \
   plugin/cuda/driver.cc plugin/cuda/driver.h plugin/cuda/plugin.cc plugin/cuda/ranges.cc
 libompmem_plugin_cuda_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)
 libompmem_plugin_cuda_la_LIBADD = -ldl -lpthread

@@ -27,8 +27,8 @@ redirect_libompmem_unified_a_CXXFLAGS = $(REDIRECT_CXXFLAGS) -DOMPMEM_UNIFIED
 
 # What `ompmem run --offload-memory` preloads, together with libompmem, which it leaves undefined.
 lib_LTLIBRARIES += libompmem-redirect.la
-libompmem_redirect_la_SOURCES = libgomp/no_libstdcxx.cc redirect/frees.cc redirect/imports.cc \
-  redirect/imports.h redirect/preload.cc redirect/preload.h redirect/wrap_malloc.cc \
+libompmem_redirect_la_SOURCES = libgomp/no_libstdcxx.cc libgomp/support/imports.cc \
+  redirect/frees.cc redirect/preload.cc redirect/preload.h redirect/wrap_malloc.cc \
   redirect/wrap_new.cc
 libompmem_redirect_la_CXXFLAGS = $(REDIRECT_CXXFLAGS) -DOMPMEM_PRELOADED -ftls-model=initial-exec
 libompmem_redirect_la_LIBADD = -ldl

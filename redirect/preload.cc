@@ -3,16 +3,17 @@
 #include "redirect/preload.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
 
+#include "libgomp/support/imports.h"
 #include "libgomp/support/process.h"
 #include "libgomp/support/shared_object.h"
 #include "libgomp/support/text.h"
-#include "redirect/imports.h"
 #include "redirect/redirect.h"
 
 using namespace ompmem;
@@ -118,8 +119,18 @@ void redirect_imports(const Imports& imports) {
   });
 }
 
+dl_phdr_info executable() {
+  dl_phdr_info first{};
+  const auto take = [](dl_phdr_info* object, size_t, void* data) {
+    *static_cast<dl_phdr_info*>(data) = *object;
+    return 1;
+  };
+  dl_iterate_phdr(take, &first);
+  return first;
+}
+
 void start(Mode mode) {
-  const Imports imports;
+  const Imports imports(executable());
   if (!is_meant(imports)) return;
   ompmem_mode_expect(mode);
   if (imports_any(imports, "ompmem_mode_start")) return;  // It was linked with the flag.

@@ -56,6 +56,15 @@ int GOMP_OFFLOAD_host_node(int device);
    False is a driver error; the call is then repeated, with the same device, at the next request. */
 bool GOMP_OFFLOAD_init_device(int device);
 
+/* Stand around the hooks with which libgomp's own plugin opens and closes the device, so that it
+   works in the same context as this plugin. They return what `open` and `close` return, and leave
+   the thread's context as those would have. *is_shared says whether that came about; only then is
+   the second called, which skips `close` if the device has been reset. A plugin has both or
+   neither.
+ */
+bool GOMP_OFFLOAD_open_shared(int device, bool (*open)(int device), bool* is_shared);
+bool GOMP_OFFLOAD_close_shared(int device, bool (*close)(int device));
+
 /* Stores the address of `size` page-locked bytes, of any alignment and contents, in *memory.
    Out of memory is true with NULL; false is a driver error. A plugin without this hook and the
    next has no capable device. */
@@ -68,6 +77,9 @@ bool GOMP_OFFLOAD_page_locked_host_free(void* memory);
 /* Whether the device can have unified shared memory. The default is true. This must not open it.
    False is final, so after a driver error say true: the hook below is tried at every request. */
 bool GOMP_OFFLOAD_can_share(int device);
+
+/* Why that memory can harm a correct program on this device, for a notice; NULL if it cannot. */
+const char* GOMP_OFFLOAD_usm_hazard(int device);
 
 /* Returns `size` bytes, of any alignment and contents, that the host and all of the plugin's
    devices can use at the same address; NULL on any failure. init_device need not have been called.
@@ -131,9 +143,9 @@ bool GOMP_OFFLOAD_copy_wait(void* transfer);
 /* What the calling thread's work goes to just now, for the next hook; NULL if nothing. */
 void* GOMP_OFFLOAD_current_context(void);
 
-/* Waits for all work that has been submitted to the device's shared context and to those others.
-   A context that no longer exists has none, nor has a driver that has shut down. The list may hold
-   NULL and repeats. It must not open a device. */
+/* Waits for all work that has been submitted to the device's shared context and to those others,
+   which the hook above has returned. A context that no longer exists has none, nor has a driver
+   that has shut down. The list may hold NULL and repeats. It must not open a device. */
 bool GOMP_OFFLOAD_fence(int device, void* const* contexts, size_t count);
 
 /* A point in the device's work. */

@@ -1,6 +1,7 @@
 // The entry points for pools as wholes.
 #include "libgomp/api/arguments.h"
 #include "libgomp/devices.h"
+#include "libgomp/host_runtime.h"
 
 using namespace ompmem;
 using namespace ompmem::api;

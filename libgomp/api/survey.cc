@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "libgomp/devices.h"
+#include "libgomp/host_runtime.h"
 #include "libgomp/linux/budget.h"
 #include "libgomp/linux/mapping.h"
 #include "libgomp/openmp/default_allocator.h"

@@ -78,6 +78,13 @@ int device_for_copy(const void* address, int number) {
 
 }  // namespace
 
+// A module's constructor calls this, which is how we meet a libgomp that has come with the module
+// before it has loaded its plugins.
+OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_table, int type,
+                                             const void* image) {
+  image_registrar_of(host_table)(version, host_table, type, image);
+}
+
 OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t count,
                                    void** addresses, size_t* sizes, MapKind* kinds, unsigned flags,
                                    void** depend, void** arguments) {

@@ -9,11 +9,12 @@
 namespace ompmem {
 namespace {
 
-bool read_switch(const char* name) {
+bool read_switch(const char* name, bool by_default = false) {
   const std::string_view text = environment(name);
+  if (text.empty()) return by_default;
   const std::optional<bool> value = parse_switch(text);
   if (!value) report_error("%s=\"%.*s\" is ignored; set it to 1 or 0", name, OMPMEM_TEXT(text));
-  return value.value_or(false);
+  return value.value_or(by_default);
 }
 
 }  // namespace
@@ -25,6 +26,7 @@ const Settings& settings() {
     values.quiet = read_switch("OMPMEM_QUIET");
     values.check = read_switch("OMPMEM_CHECK");
     values.stats = read_switch("OMPMEM_STATS");
+    values.offload_hooks = read_switch("OMPMEM_OFFLOAD_HOOKS", true);
     // libgomp complains about its own variable.
     values.debug =
         read_switch("OMPMEM_DEBUG") || parse_switch(environment("GOMP_DEBUG")).value_or(false);

@@ -6,10 +6,11 @@
 namespace ompmem {
 
 struct Settings {
-  bool quiet = false;  // OMPMEM_QUIET
-  bool check = false;  // OMPMEM_CHECK
-  bool stats = false;  // OMPMEM_STATS
-  bool debug = false;  // OMPMEM_DEBUG or GOMP_DEBUG
+  bool quiet = false;         // OMPMEM_QUIET
+  bool check = false;         // OMPMEM_CHECK
+  bool stats = false;         // OMPMEM_STATS
+  bool debug = false;         // OMPMEM_DEBUG or GOMP_DEBUG
+  bool offload_hooks = true;  // OMPMEM_OFFLOAD_HOOKS
 };
 
 // Read at first use.

@@ -7,6 +7,12 @@
 
 namespace ompmem {
 
+// The path of the loaded object that holds the address, or "".
+inline const char* path_of(const void* address) {
+  Dl_info object{};
+  return address && dladdr(address, &object) ? object.dli_fname : "";
+}
+
 class SharedObject {
  public:
   SharedObject() = default;
@@ -20,10 +26,21 @@ class SharedObject {
     return SharedObject(dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD));
   }
 
+  static SharedObject holding(const void* address) {
+    const SharedObject object = already_loaded(path_of(address));
+    if (!object) dlerror();  // The program must not find our error there.
+    return object;
+  }
+
+  // For a handle that someone else's dlopen has returned.
+  explicit SharedObject(void* handle) : handle_(handle) {}
+
   // Whatever follows the caller's own object in the lookup order.
   static SharedObject next() { return SharedObject(RTLD_NEXT); }
 
   explicit operator bool() const { return handle_ != nullptr; }
+
+  void* handle() const { return handle_; }
 
   template <class Function>
   bool find(const char* name, Function*& function) const {
@@ -33,7 +50,6 @@ class SharedObject {
   }
 
  private:
-  explicit SharedObject(void* handle) : handle_(handle) {}
   void* handle_ = nullptr;
 };
 

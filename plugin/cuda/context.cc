@@ -4,41 +4,52 @@
 
 namespace ompmem::cuda {
 
+namespace {
+
+constinit std::atomic<Context> retained[kMostDevices] = {};
+
+}  // namespace
+
 constinit int pinning_device = 0;
 
-Result retain_context(int ordinal, Context& context, bool afresh) {
-  constexpr int kMostDevices = 256;
-  static constinit std::atomic<Context> retained[kMostDevices] = {};
-  const bool remembered = ordinal >= 0 && ordinal < kMostDevices;
-  if (remembered && !afresh && (context = retained[ordinal])) return kSuccess;
+Result is_primary_active(int ordinal, Device& device, bool& is_active) {
+  unsigned flags = 0;
+  int active = 0;
+  Result result = ordinal < kMostDevices ? OMPMEM_CUDA_CALL(cuDeviceGet, &device, ordinal)
+                                         : noted("cuDeviceGet", kInvalidDevice);
+  if (result == kSuccess)
+    result = OMPMEM_CUDA_CALL(cuDevicePrimaryCtxGetState, device, &flags, &active);
+  is_active = active != 0;
+  return result;
+}
+
+// After a reset, it is retaining that brings the context back.
+Result retain_context(int ordinal, Context& context) {
   Device device = 0;
-  Result result = OMPMEM_CUDA_CALL(cuDeviceGet, &device, ordinal);
-  if (result != kSuccess) return result;
+  bool is_active = false;
+  Result result = is_primary_active(ordinal, device, is_active);
+  if (result != kSuccess || (is_active && (context = retained[ordinal]))) return result;
+  const RelaxedCapture relaxed;
+  const bool is_first = !retained[ordinal];
   result = OMPMEM_CUDA_CALL(cuDevicePrimaryCtxRetain, &context, device);
-  const bool is_surplus = result == kSuccess && remembered && retained[ordinal].exchange(context) &&
-                          !afresh;  // Another thread was first.
-  if (is_surplus) driver()->cuDevicePrimaryCtxRelease(device);
+  if (result == kSuccess && retained[ordinal].exchange(context) && is_first)
+    driver()->cuDevicePrimaryCtxRelease(device);  // Another thread was faster.
   return result;
 }
 
 Result context_if_active(int ordinal, Context& context) {
   context = nullptr;
   Device device = 0;
-  unsigned flags = 0;
-  int active = 0;
-  Result result = OMPMEM_CUDA_CALL(cuDeviceGet, &device, ordinal);
-  if (result == kSuccess)
-    result = OMPMEM_CUDA_CALL(cuDevicePrimaryCtxGetState, device, &flags, &active);
-  return result == kSuccess && active != 0 ? retain_context(ordinal, context) : result;
+  bool is_active = false;
+  const Result result = is_primary_active(ordinal, device, is_active);
+  if (result != kSuccess || !is_active || (context = retained[ordinal])) return result;
+  return retain_context(ordinal, context);
 }
 
-Result identify(Context context, uint64_t& life) {
-  unsigned long long id = 0;
-  const Result result = driver()->cuCtxGetId(context, &id);
-  life = result == kSuccess ? id + 1 : 0;
-  if (result != kNeedsNewerDriver) return noted("cuCtxGetId", result);
-  unsigned version = 0;
-  return OMPMEM_CUDA_CALL(cuCtxGetApiVersion, context, &version);
+int device_of_retained(Context context) {
+  for (int ordinal = 0; ordinal < kMostDevices; ++ordinal)
+    if (retained[ordinal].load(std::memory_order_relaxed) == context) return ordinal;
+  return -1;
 }
 
 int attribute(int ordinal, int which, int if_unknown) {

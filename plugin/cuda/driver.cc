@@ -48,4 +48,11 @@ bool succeeded(const char* function, Result result) {
   return false;
 }
 
+bool note_if_shortage(Result result, size_t size) {
+  constexpr size_t kLarge = size_t{32} << 20;
+  const bool is_shortage = result == kOutOfMemory || (result == kInvalidValue && size >= kLarge);
+  if (is_shortage) plugin::set_last_error_code(result, true);
+  return is_shortage;
+}
+
 }  // namespace ompmem::cuda

@@ -27,6 +27,7 @@ struct Location {
 // Our name, cuda.h's name, value.
 #define OMPMEM_CUDA_CONSTANTS(CONSTANT)                                                 \
   CONSTANT(kSuccess, CUDA_SUCCESS, 0)                                                   \
+  CONSTANT(kInvalidValue, CUDA_ERROR_INVALID_VALUE, 1)                                  \
   CONSTANT(kOutOfMemory, CUDA_ERROR_OUT_OF_MEMORY, 2)                                   \
   CONSTANT(kDeinitialized, CUDA_ERROR_DEINITIALIZED, 4)                                 \
   CONSTANT(kStubLibrary, CUDA_ERROR_STUB_LIBRARY, 34)                                   \
@@ -39,6 +40,7 @@ struct Location {
   CONSTANT(kPciDomain, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 50)                           \
   CONSTANT(kHostNumaId, CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID, 134)                          \
   CONSTANT(kManagedMemory, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, 83)                      \
+  CONSTANT(kInvalidDevice, CUDA_ERROR_INVALID_DEVICE, 101)                              \
   CONSTANT(kInvalidContext, CUDA_ERROR_INVALID_CONTEXT, 201)                            \
   CONSTANT(kInvalidHandle, CUDA_ERROR_INVALID_HANDLE, 400)                              \
   CONSTANT(kNotReady, CUDA_ERROR_NOT_READY, 600)                                        \
@@ -57,10 +59,12 @@ struct Location {
   CONSTANT(kLocationHost, CU_MEM_LOCATION_TYPE_HOST, 2)                                 \
   CONSTANT(kAdviseSetReadMostly, CU_MEM_ADVISE_SET_READ_MOSTLY, 1)                      \
   CONSTANT(kAdviseUnsetAccessedBy, CU_MEM_ADVISE_UNSET_ACCESSED_BY, 6)                  \
+  CONSTANT(kCaptureImplicit, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906)                   \
   CONSTANT(kCaptureRelaxed, CU_STREAM_CAPTURE_MODE_RELAXED, 2)                          \
   CONSTANT(kAttachGlobal, CU_MEM_ATTACH_GLOBAL, 1)                                      \
   CONSTANT(kPointerContext, CU_POINTER_ATTRIBUTE_CONTEXT, 1)                            \
   CONSTANT(kPointerMemoryType, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2)                     \
+  CONSTANT(kPointerBufferId, CU_POINTER_ATTRIBUTE_BUFFER_ID, 7)                         \
   CONSTANT(kPointerIsManaged, CU_POINTER_ATTRIBUTE_IS_MANAGED, 8)                       \
   CONSTANT(kPointerDevice, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9)                      \
   CONSTANT(kPointerRangeStart, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11)               \
@@ -71,57 +75,58 @@ struct Location {
   CONSTANT(kHostAllocDeviceMap, CU_MEMHOSTALLOC_DEVICEMAP, 2)
 
 // The function's name, the symbol that cuda.h maps it to, its parameters. All return a Result.
-#define OMPMEM_CUDA_FUNCTIONS(FUNCTION)                                              \
-  FUNCTION(cuInit, cuInit, (unsigned))                                               \
-  FUNCTION(cuGetErrorName, cuGetErrorName, (Result, const char**))                   \
-  FUNCTION(cuGetErrorString, cuGetErrorString, (Result, const char**))               \
-  FUNCTION(cuDeviceGetCount, cuDeviceGetCount, (int*))                               \
-  FUNCTION(cuDeviceGet, cuDeviceGet, (Device*, int))                                 \
-  FUNCTION(cuDeviceGetAttribute, cuDeviceGetAttribute, (int*, int, Device))          \
-  FUNCTION(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, (Context*, Device))   \
-  FUNCTION(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2, (Device))        \
-  FUNCTION(cuCtxPushCurrent, cuCtxPushCurrent_v2, (Context))                         \
-  FUNCTION(cuCtxPopCurrent, cuCtxPopCurrent_v2, (Context*))                          \
-  FUNCTION(cuMemHostAlloc, cuMemHostAlloc, (void**, size_t, unsigned))               \
-  FUNCTION(cuMemFreeHost, cuMemFreeHost, (void*))                                    \
-  FUNCTION(cuMemHostRegister, cuMemHostRegister_v2, (void*, size_t, unsigned))       \
-  FUNCTION(cuMemHostUnregister, cuMemHostUnregister, (void*))                        \
-  FUNCTION(cuMemHostGetDevicePointer, cuMemHostGetDevicePointer_v2,                  \
-           (DevicePointer*, void*, unsigned))                                        \
-  FUNCTION(cuDriverGetVersion, cuDriverGetVersion, (int*))                           \
-  FUNCTION(cuMemAllocManaged, cuMemAllocManaged, (DevicePointer*, size_t, unsigned)) \
-  FUNCTION(cuMemFree, cuMemFree_v2, (DevicePointer))                                 \
+#define OMPMEM_CUDA_FUNCTIONS(FUNCTION)                                                       \
+  FUNCTION(cuInit, cuInit, (unsigned))                                                        \
+  FUNCTION(cuGetErrorName, cuGetErrorName, (Result, const char**))                            \
+  FUNCTION(cuGetErrorString, cuGetErrorString, (Result, const char**))                        \
+  FUNCTION(cuDeviceGetCount, cuDeviceGetCount, (int*))                                        \
+  FUNCTION(cuDeviceGet, cuDeviceGet, (Device*, int))                                          \
+  FUNCTION(cuDeviceGetAttribute, cuDeviceGetAttribute, (int*, int, Device))                   \
+  FUNCTION(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, (Context*, Device))            \
+  FUNCTION(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2, (Device))                 \
+  FUNCTION(cuDevicePrimaryCtxGetState, cuDevicePrimaryCtxGetState, (Device, unsigned*, int*)) \
+  FUNCTION(cuCtxGetCurrent, cuCtxGetCurrent, (Context*))                                      \
+  FUNCTION(cuCtxSetCurrent, cuCtxSetCurrent, (Context))                                       \
+  FUNCTION(cuCtxGetDevice, cuCtxGetDevice, (Device*))                                         \
+  FUNCTION(cuCtxPushCurrent, cuCtxPushCurrent_v2, (Context))                                  \
+  FUNCTION(cuCtxPopCurrent, cuCtxPopCurrent_v2, (Context*))                                   \
+  FUNCTION(cuMemHostAlloc, cuMemHostAlloc, (void**, size_t, unsigned))                        \
+  FUNCTION(cuMemFreeHost, cuMemFreeHost, (void*))                                             \
+  FUNCTION(cuMemHostRegister, cuMemHostRegister_v2, (void*, size_t, unsigned))                \
+  FUNCTION(cuMemHostUnregister, cuMemHostUnregister, (void*))                                 \
+  FUNCTION(cuMemHostGetDevicePointer, cuMemHostGetDevicePointer_v2,                           \
+           (DevicePointer*, void*, unsigned))                                                 \
+  FUNCTION(cuDriverGetVersion, cuDriverGetVersion, (int*))                                    \
+  FUNCTION(cuMemAllocManaged, cuMemAllocManaged, (DevicePointer*, size_t, unsigned))          \
+  FUNCTION(cuMemFree, cuMemFree_v2, (DevicePointer))                                          \
   FUNCTION(cuPointerGetAttributes, cuPointerGetAttributes, (unsigned, int*, void**, DevicePointer))
 
 // Pinned memory and USM do without these. One that the driver lacks returns kNeedsNewerDriver.
-#define OMPMEM_CUDA_OPTIONAL_FUNCTIONS(FUNCTION)                                              \
-  FUNCTION(cuDevicePrimaryCtxGetState, cuDevicePrimaryCtxGetState, (Device, unsigned*, int*)) \
-  FUNCTION(cuCtxGetCurrent, cuCtxGetCurrent, (Context*))                                      \
-  FUNCTION(cuCtxGetApiVersion, cuCtxGetApiVersion, (Context, unsigned*))                      \
-  FUNCTION(cuCtxGetId, cuCtxGetId, (Context, unsigned long long*))                            \
-  FUNCTION(cuCtxSynchronize, cuCtxSynchronize, ())                                            \
-  FUNCTION(cuMemAlloc, cuMemAlloc_v2, (DevicePointer*, size_t))                               \
-  FUNCTION(cuMemcpy, cuMemcpy, (DevicePointer, DevicePointer, size_t))                        \
-  FUNCTION(cuMemcpyAsync, cuMemcpyAsync, (DevicePointer, DevicePointer, size_t, Stream))      \
-  FUNCTION(cuMemsetD8Async, cuMemsetD8Async, (DevicePointer, unsigned char, size_t, Stream))  \
-  FUNCTION(cuStreamCreate, cuStreamCreate, (Stream*, unsigned))                               \
-  FUNCTION(cuStreamDestroy, cuStreamDestroy_v2, (Stream))                                     \
-  FUNCTION(cuStreamGetCtx, cuStreamGetCtx, (Stream, Context*))                                \
-  FUNCTION(cuStreamIsCapturing, cuStreamIsCapturing, (Stream, int*))                          \
-  FUNCTION(cuStreamSynchronize, cuStreamSynchronize, (Stream))                                \
-  FUNCTION(cuStreamWaitEvent, cuStreamWaitEvent, (Stream, Event, unsigned))                   \
-  FUNCTION(cuThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode, (int*))      \
-  FUNCTION(cuStreamQuery, cuStreamQuery, (Stream))                                            \
-  FUNCTION(cuModuleLoadData, cuModuleLoadData, (Module*, const void*))                        \
-  FUNCTION(cuModuleGetFunction, cuModuleGetFunction, (Function*, Module, const char*))        \
-  FUNCTION(cuModuleUnload, cuModuleUnload, (Module))                                          \
-  FUNCTION(cuLaunchKernel, cuLaunchKernel,                                                    \
-           (Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,   \
-            Stream, void**, void**))                                                          \
-  FUNCTION(cuEventCreate, cuEventCreate, (Event*, unsigned))                                  \
-  FUNCTION(cuEventDestroy, cuEventDestroy_v2, (Event))                                        \
-  FUNCTION(cuEventRecord, cuEventRecord, (Event, Stream))                                     \
-  FUNCTION(cuEventQuery, cuEventQuery, (Event))                                               \
+#define OMPMEM_CUDA_OPTIONAL_FUNCTIONS(FUNCTION)                                             \
+  FUNCTION(cuCtxGetId, cuCtxGetId, (Context, unsigned long long*))                           \
+  FUNCTION(cuCtxSynchronize, cuCtxSynchronize, ())                                           \
+  FUNCTION(cuMemAlloc, cuMemAlloc_v2, (DevicePointer*, size_t))                              \
+  FUNCTION(cuMemAllocHost, cuMemAllocHost_v2, (void**, size_t))                              \
+  FUNCTION(cuMemcpyAsync, cuMemcpyAsync, (DevicePointer, DevicePointer, size_t, Stream))     \
+  FUNCTION(cuMemsetD8Async, cuMemsetD8Async, (DevicePointer, unsigned char, size_t, Stream)) \
+  FUNCTION(cuStreamCreate, cuStreamCreate, (Stream*, unsigned))                              \
+  FUNCTION(cuStreamDestroy, cuStreamDestroy_v2, (Stream))                                    \
+  FUNCTION(cuStreamGetCtx, cuStreamGetCtx, (Stream, Context*))                               \
+  FUNCTION(cuStreamIsCapturing, cuStreamIsCapturing, (Stream, int*))                         \
+  FUNCTION(cuStreamSynchronize, cuStreamSynchronize, (Stream))                               \
+  FUNCTION(cuStreamWaitEvent, cuStreamWaitEvent, (Stream, Event, unsigned))                  \
+  FUNCTION(cuThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode, (int*))     \
+  FUNCTION(cuStreamQuery, cuStreamQuery, (Stream))                                           \
+  FUNCTION(cuModuleLoadData, cuModuleLoadData, (Module*, const void*))                       \
+  FUNCTION(cuModuleGetFunction, cuModuleGetFunction, (Function*, Module, const char*))       \
+  FUNCTION(cuModuleUnload, cuModuleUnload, (Module))                                         \
+  FUNCTION(cuLaunchKernel, cuLaunchKernel,                                                   \
+           (Function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
+            Stream, void**, void**))                                                         \
+  FUNCTION(cuEventCreate, cuEventCreate, (Event*, unsigned))                                 \
+  FUNCTION(cuEventDestroy, cuEventDestroy_v2, (Event))                                       \
+  FUNCTION(cuEventRecord, cuEventRecord, (Event, Stream))                                    \
+  FUNCTION(cuEventQuery, cuEventQuery, (Event))                                              \
   FUNCTION(cuEventSynchronize, cuEventSynchronize, (Event))
 
 // Null before CUDA 12.2.
@@ -154,6 +159,10 @@ const Driver* driver();
 
 // True for kSuccess; anything else becomes the last error.
 bool succeeded(const char* function, Result result);
+
+// Whether a refusal to pin that much means that memory is short, as the last error then says too.
+// Some kernels and drivers call a size of about 2 GB invalid, or less when much is pinned already.
+bool note_if_shortage(Result result, size_t size);
 
 inline Result noted(const char* function, Result result) {
   succeeded(function, result);

@@ -4,17 +4,26 @@
 #include <algorithm>
 
 #include "plugin/cuda/context.h"
+#include "plugin/cuda/lifetime.h"
+#include "plugin/last_error.h"
 
 using namespace ompmem::cuda;
 
 namespace {
 
+// Waiting for a context ruins every capture in it, whatever the thread's mode.
+Result synchronize() {
+  if (!is_legacy_stream_barred()) return OMPMEM_CUDA_CALL(cuCtxSynchronize);
+  ompmem::plugin::set_last_error(
+      "a stream is being captured into a graph, which waiting would ruin; end the capture first");
+  return kNotReady;
+}
+
 bool wait_for(Context context) {
   if (!context) return true;
   uint64_t life = 0;
   Result result = identify(context, life);
-  if (result == kSuccess)
-    result = in_context(context, [] { return OMPMEM_CUDA_CALL(cuCtxSynchronize); });
+  if (result == kSuccess) result = in_context(context, synchronize);
   return result == kSuccess || is_gone(result);
 }
 
@@ -22,7 +31,14 @@ bool wait_for(Context context) {
 
 void* GOMP_OFFLOAD_current_context() {
   Context context = nullptr;
-  return driver() && driver()->cuCtxGetCurrent(&context) == kSuccess ? context : nullptr;
+  if (!driver() || driver()->cuCtxGetCurrent(&context) != kSuccess || !context) return nullptr;
+  if (device_of_retained(context) >= 0) return context;
+  uint64_t life = 0;
+  const Result result = remember_current(context, life);
+  if (result == kSuccess) return context;
+  // No later fence could reach this context's work.
+  if (!is_gone(result)) synchronize();
+  return nullptr;
 }
 
 bool GOMP_OFFLOAD_fence(int device, void* const* contexts, size_t count) {

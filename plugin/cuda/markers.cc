@@ -6,6 +6,7 @@
 
 #include "plugin/cuda/context.h"
 #include "plugin/cuda/event_cache.h"
+#include "plugin/cuda/lifetime.h"
 #include "plugin/last_error.h"
 
 using namespace ompmem::cuda;
@@ -19,10 +20,12 @@ constinit EventCache events;
 bool is_default(Stream stream) { return reinterpret_cast<uintptr_t>(stream) <= kPerThreadStream; }
 
 // A thread without a context uses the device's primary one, as the CUDA runtime does.
-Result find_context(int device, Stream stream, Context& context) {
-  if (!is_default(stream)) return OMPMEM_CUDA_CALL(cuStreamGetCtx, stream, &context);
-  const Result result = OMPMEM_CUDA_CALL(cuCtxGetCurrent, &context);
-  return result != kSuccess || context ? result : context_if_active(device, context);
+Result find_context(int device, Stream stream, Context& context, uint64_t& life) {
+  Result result = is_default(stream) ? remember_current(context, life)
+                                     : OMPMEM_CUDA_CALL(cuStreamGetCtx, stream, &context);
+  if (result != kSuccess || (context && is_default(stream))) return result;
+  if (!context) result = context_if_active(device, context);
+  return result == kSuccess && context ? remember(context, life) : result;
 }
 
 // Handles are the addresses of distinct, aligned objects, which leaves the odd numbers free.
@@ -77,29 +80,12 @@ Result mark(Context context, uint64_t life, Stream stream, ompmem_plugin_marker&
   return result;
 }
 
-// Otherwise a query here would ruin a graph that any thread is capturing in the global mode.
-class RelaxedCapture {
- public:
-  RelaxedCapture() : is_changed_(exchange()) {}
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  ~RelaxedCapture() {
-    if (is_changed_) exchange();
-  }
-
- private:
-  bool exchange() { return driver()->cuThreadExchangeStreamCaptureMode(&mode_) == kSuccess; }
-
-  int mode_ = kCaptureRelaxed;
-  bool is_changed_;
-};
-
 Result test(const Entry& entry, bool wait) {
   uint64_t life = 0;
   if (const Result result = identify(entry.shelf->context, life); result != kSuccess) return result;
   if (life != entry.life) return kContextIsDestroyed;
   // In its own context, so that an error cannot be about the thread's.
   return in_context(entry.shelf->context, [&] {
-    const RelaxedCapture relaxed;
     if (wait) return OMPMEM_CUDA_CALL(cuEventSynchronize, entry.event);
     const Result result = driver()->cuEventQuery(entry.event);
     return result == kNotReady ? result : noted("cuEventQuery", result);
@@ -113,11 +99,9 @@ bool GOMP_OFFLOAD_mark_stream(int device, void* handle, ompmem_plugin_marker* ma
   if (!driver()) return false;
   auto* stream = static_cast<Stream>(handle);
   Context context = nullptr;
-  Result result = find_context(device, stream, context);
-  if (result != kSuccess || !context) return result == kSuccess || result == kDeinitialized;
   uint64_t life = 0;
-  result = identify(context, life);
-  if (result == kSuccess)
+  Result result = find_context(device, stream, context, life);
+  if (result == kSuccess && context)
     result = in_context(context, [&] { return mark(context, life, stream, *marker); });
   return result == kSuccess || is_gone(result);
 }

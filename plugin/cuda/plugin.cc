@@ -30,8 +30,10 @@ int GOMP_OFFLOAD_get_num_devices() {
 }
 
 // With unified addressing, mapped memory has the same address on the device as on the host.
+// False would be final. After a driver error, each allocation finds out for itself.
 bool GOMP_OFFLOAD_can_page_lock(int device) {
-  return attribute(device, kCanMapHostMemory) != 0 && attribute(device, kUnifiedAddressing) != 0 &&
+  return attribute(device, kCanMapHostMemory, 1) != 0 &&
+         attribute(device, kUnifiedAddressing, 1) != 0 &&
          attribute(device, kComputeMode) != kComputeProhibited;
 }
 
@@ -52,15 +54,20 @@ bool GOMP_OFFLOAD_page_locked_host_alloc(void** memory, size_t size) {
   const Result result = CALL_ON(pinning_device, cuMemHostAlloc, memory, size,
                                 kHostAllocPortable | kHostAllocDeviceMap);
   if (result != kSuccess) *memory = nullptr;
-  return result == kSuccess || result == kOutOfMemory;
+  return result == kSuccess || note_if_shortage(result, size);
 }
 
 bool GOMP_OFFLOAD_page_locked_host_free(void* memory) {
   return is_freed(CALL_ON(pinning_device, cuMemFreeHost, memory));
 }
 
-// False would be final. After a driver error, each allocation finds out for itself.
 bool GOMP_OFFLOAD_can_share(int device) { return attribute(device, kManagedMemory, 1) != 0; }
+
+const char* GOMP_OFFLOAD_usm_hazard(int device) {
+  if (attribute(device, kConcurrentManagedAccess, 1) != 0) return nullptr;
+  return "it has no concurrent managed access, as under WSL2 and on Jetson, so a thread that "
+         "touches any such memory while a kernel runs will crash";
+}
 
 void* GOMP_OFFLOAD_usm_alloc(int device, size_t size) {
   DevicePointer memory = 0;

@@ -30,6 +30,7 @@ bool pages_on_demand(int device) { return attribute(device, kConcurrentManagedAc
 bool GOMP_OFFLOAD_host_register(int device, void* memory, size_t size, bool* is_taken) {
   const Result result = CALL_ON(device, cuMemHostRegister, memory, size,
                                 kHostRegisterPortable | kHostRegisterDeviceMap);
+  note_if_shortage(result, size);
   *is_taken = result == kAlreadyRegistered;
   return result == kSuccess;
 }
@@ -52,10 +53,12 @@ bool GOMP_OFFLOAD_prefetch(int device, const void* memory, size_t size, int targ
   if (target >= 0) device = target;
   if (!pages_on_demand(device)) return true;
   const auto address = reinterpret_cast<DevicePointer>(memory);
-  return kSuccess ==
-         (takes_locations()
-              ? CALL_ON(device, cuMemPrefetchAsync, address, size, location_of(target), 0, nullptr)
-              : CALL_ON(device, cuMemPrefetchAsync_v1, address, size, target, nullptr));
+  const auto enqueue = [&](Stream stream) {
+    return takes_locations()
+               ? OMPMEM_CUDA_CALL(cuMemPrefetchAsync, address, size, location_of(target), 0, stream)
+               : OMPMEM_CUDA_CALL(cuMemPrefetchAsync_v1, address, size, target, stream);
+  };
+  return on_device(device, [&] { return in_default_stream(enqueue); }) == kSuccess;
 }
 
 bool GOMP_OFFLOAD_advise(int device, const void* memory, size_t size, ompmem_plugin_advice advice,

@@ -9,6 +9,7 @@
 #include <cstdlib>
 
 #include "plugin/cuda/context.h"
+#include "plugin/cuda/lifetime.h"
 #include "plugin/cuda/reduction_ptx.h"
 #include "plugin/last_error.h"
 #include "plugin/reduction/mailbox.h"
@@ -50,7 +51,7 @@ class Queue {
     blocks_ = std::clamp<unsigned>(attribute(device, kMultiprocessorCount), 1, kMostBlocks);
     Result result = owner_of(memory, context_);
     if (result == kSuccess && !context_) result = retain_context(device, context_);
-    if (result == kSuccess) result = identify(context_, life_);
+    if (result == kSuccess) result = remember(context_, life_);
     // The mailbox goes with its context, and an older driver cannot tell when that has happened.
     if (result == kSuccess && life_ == 0) result = noted("reduction queues", kNeedsNewerDriver);
     return result == kSuccess && in_context(context_, [&] { return make_parts(); }) == kSuccess;
@@ -84,7 +85,8 @@ class Queue {
   // A non-blocking stream does not follow the default one by itself.
   bool start() {
     return kSuccess == in_context(context_, [&] {
-             const Result result = OMPMEM_CUDA_CALL(cuStreamSynchronize, nullptr);
+             const Result result = in_default_stream(
+                 [](Stream stream) { return OMPMEM_CUDA_CALL(cuStreamSynchronize, stream); });
              return result == kSuccess ? launch() : result;
            });
   }

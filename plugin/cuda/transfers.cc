@@ -4,6 +4,7 @@
 
 #include "plugin/cuda/context.h"
 #include "plugin/cuda/event_cache.h"
+#include "plugin/cuda/lifetime.h"
 #include "plugin/last_error.h"
 
 using namespace ompmem::cuda;
@@ -56,7 +57,10 @@ void end_use(Lane& lane) {
 
 Result enqueue(Lane& lane, uint64_t life, DevicePointer to, DevicePointer from, size_t size) {
   Result result = equip(lane, life);
-  if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuEventRecord, lane.event, nullptr);
+  const auto record = [&](Stream stream) {
+    return OMPMEM_CUDA_CALL(cuEventRecord, lane.event, stream);
+  };
+  if (result == kSuccess) result = in_default_stream(record);
   if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuStreamWaitEvent, lane.stream, lane.event, 0);
   if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuMemcpyAsync, to, from, size, lane.stream);
   if (result != kSuccess) end_use(lane);
@@ -86,7 +90,7 @@ bool GOMP_OFFLOAD_copy_start(int device, void* to, const void* from, size_t size
   if (result == kSuccess && !context) result = find_owner(device, target, context);
   if (result != kSuccess || !context) return result == kSuccess;
   uint64_t life = 0;
-  if (identify(context, life) != kSuccess) return false;
+  if (remember(context, life) != kSuccess) return false;
   Lane* lane = lanes.take(context);
   if (!lane) return true;
   result = in_context(context, [&] { return enqueue(*lane, life, target, source, size); });

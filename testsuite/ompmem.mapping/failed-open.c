@@ -4,7 +4,7 @@
 // test-stderr: 1+ ^(libgomp: .*)?$
 // test-stderr: 1 ^handler finished$
 // test-status: 1
-// test-run: OMPMEM_SIM_FAIL=cuCtxCreate:2
+// test-run: OMPMEM_SIM_FAIL=cuCtxSetCurrent:2,cuCtxCreate:2
 #include "testsuite/support/offload.h"
 
 static omp_allocator_handle_t allocator;

@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
   init_device(0);
   CHECK(HOOK(page_locked_host_free)(pin(MIB)) && HOOK(usm_free)(0, share(0, MIB)));
 
-  void* context = new_context(0);
+  void* context = primary_context(0);
   struct ompmem_plugin_marker marker;
   CHECK(!HOOK(mark_stream)(0, new_stream(context), &marker) &&
         blames("too old for cuStreamGetCtx"));
@@ -21,12 +21,12 @@ int main(int argc, char** argv) {
   sim()->submit(0, &byte, 1, 1);
   marker = mark(0);
   CHECK(!is_reached(&marker) && HOOK(fence)(0, &context, 1) && byte == 1 && is_reached(&marker));
-  // Such a driver cannot tell that a kept event has died with its context.
+  // Such a driver cannot tell that a kept event has died in a reset.
   CHECK_EQ(sim()->call_count("cuEventDestroy"), 1);
 
   marker = mark(0);
   leave_context();
-  destroy_context(context);
+  CHECK_EQ(CUDA_CALL(cuDevicePrimaryCtxReset_v2, (int), 0), 0);
   CHECK(is_reached(&marker) && HOOK(fence)(0, &context, 1));
   return 0;
 }

@@ -47,7 +47,9 @@ static void a_fence_covers_the_primary_and_the_given_contexts(void* primary, voi
   submit(primary_stream, &in_primary);
   CHECK(HOOK(fence)(0, NULL, 0) && in_primary.has_ended);
 
-  void* contexts[] = {NULL, own, primary, own};
+  enter_context(own);
+  void* contexts[] = {NULL, HOOK(current_context)(), primary, HOOK(current_context)()};
+  leave_context();
   submit(own_stream, &in_own);
   const uint64_t waits = on_simulator() ? sim()->call_count("cuCtxSynchronize") : 0;
   CHECK(HOOK(fence)(0, contexts, COUNT(contexts)) && in_own.has_ended);

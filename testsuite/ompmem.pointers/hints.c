@@ -5,7 +5,7 @@
 // test-run: OMPMEM_SIM_DEVICES=2 taken
 // test-run: OMPMEM_SIM_DEVICES=2 OMPMEM_SIM_CUDA_VERSION=12010 taken
 // test-backends: cuda-sim
-// test-run: OMPMEM_SIM_ATTRIBUTE=0:89=0 OMPMEM_SIM_HSA_SVM=none ignored
+// test-run: OMPMEM_QUIET=1 OMPMEM_SIM_ATTRIBUTE=0:89=0 OMPMEM_SIM_HSA_SVM=none ignored
 // test-backends: mlock *-sim
 // test-run: CUDA_VISIBLE_DEVICES=0 two-vendors
 // test-backends: hsa-sim

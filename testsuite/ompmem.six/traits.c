@@ -17,9 +17,9 @@
 // test-run: OMPMEM_HSA_COARSE_GRAINED=1 OMPMEM_SIM_HSA_NO_FINE_POOL=1 coherent none none
 // test-backends: hsa-sim
 // test-stderr: 3 ^ompmem: omp_init_allocator: no memory here gives
-// test-run: OMPMEM_SIM_ATTRIBUTE=0:89=0,0:86=1 coherent pinned pinned
+// test-run: OMPMEM_QUIET=1 OMPMEM_SIM_ATTRIBUTE=0:89=0,0:86=1 coherent pinned pinned
 // test-backends: cuda-sim
-// test-run: OMPMEM_SIM_ATTRIBUTE=0:89=0 coherent pinned none
+// test-run: OMPMEM_QUIET=1 OMPMEM_SIM_ATTRIBUTE=0:89=0 coherent pinned none
 // test-backends: cuda-sim
 // test-stderr: 2 ^ompmem: omp_init_allocator: no memory here gives
 // test-run: OMPMEM_SIM_DEVICES=3 OMPMEM_ALLOCATOR=omp_default_mem_space:pinned=true,pin_device=2,target_access=multiple,atomic_scope=device,part_size=4096 default pinned

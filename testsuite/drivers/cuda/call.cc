@@ -11,10 +11,11 @@ namespace {
 // that may allocate, free or wait.
 bool is_unsafe_in_capture(std::string_view symbol) {
   constexpr std::string_view prefixes[] = {
-      "cuMemAlloc",     "cuMemHostAlloc",      "cuMemFree",     "cuMemHostRegister",
-      "cuMemAdvise",    "cuMemHostUnregister", "cuModuleLoad",  "cuModuleUnload",
-      "cuEventQuery",   "cuEventSynchronize",  "cuStreamQuery", "cuStreamSynchronize",
-      "cuCtxCreate", "cuCtxSynchronize", "cuDevicePrimaryCtxRetain"};
+      "cuMemAlloc",         "cuMemHostAlloc",   "cuMemFree",
+      "cuMemHostRegister",  "cuMemAdvise",      "cuMemHostUnregister",
+      "cuModuleLoad",       "cuModuleUnload",   "cuEventQuery",
+      "cuEventSynchronize", "cuStreamQuery",    "cuStreamSynchronize",
+      "cuCtxCreate",        "cuCtxSynchronize", "cuDevicePrimaryCtxRetain"};
   return std::ranges::any_of(prefixes, [&](auto prefix) { return symbol.starts_with(prefix); });
 }
 

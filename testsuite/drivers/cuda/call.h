@@ -15,7 +15,12 @@ enum class Needs { nothing, process, initialization, context };
 
 // Refusals that a correct client provokes in order to learn something, and that are therefore no
 // violations of this call.
-enum Probe : unsigned { probes_initialization = 1, probes_callback = 2, probes_context = 4, probes_destruction = 8 };
+enum Probe : unsigned {
+  probes_initialization = 1,
+  probes_callback = 2,
+  probes_context = 4,
+  probes_destruction = 8
+};
 
 // One call in progress.  It holds the lock.
 class Call {

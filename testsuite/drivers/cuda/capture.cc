@@ -115,7 +115,7 @@ CUresult cuStreamIsCapturing(CUstream handle, int* status) {
   const Stream* stream = find_stream(handle);
   if (stream == nullptr) return call.bad_handle();
   if (!captures_behind(*stream).empty()) return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-  *status = !stream->capture                 ? CU_STREAM_CAPTURE_STATUS_NONE
+  *status = !stream->capture                  ? CU_STREAM_CAPTURE_STATUS_NONE
             : stream->capture->is_invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
                                               : CU_STREAM_CAPTURE_STATUS_ACTIVE;
   return CUDA_SUCCESS;

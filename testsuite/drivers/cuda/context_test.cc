@@ -63,6 +63,17 @@ MODEL_TEST(Contexts, RetainingMakesNoneCurrent) {
   EXPECT_EQ(cuCtxGetDevice(&device), CUDA_ERROR_INVALID_CONTEXT);
 }
 
+MODEL_TEST(Contexts, AnExclusiveDeviceHasOnlyOne) {
+  setenv("OMPMEM_SIM_ATTRIBUTE", "0:20=3", 1);
+  CUcontext created = nullptr, primary = nullptr;
+  EXPECT_OK(cuInit(0));
+  EXPECT_OK(cuCtxCreate_v2(&created, 0, 0));
+  EXPECT_EQ(cuDevicePrimaryCtxRetain(&primary, 0), CUDA_ERROR_DEVICE_UNAVAILABLE);
+  EXPECT_OK(cuCtxDestroy_v2(created));
+  EXPECT_EQ(enter_primary(), enter_primary());
+  EXPECT_EQ(cuCtxCreate_v2(&created, 0, 0), CUDA_ERROR_DEVICE_UNAVAILABLE);
+}
+
 MODEL_TEST(Contexts, EachThreadHasItsOwnStack) {
   CUcontext primary = enter_primary();
   CUcontext created = nullptr;

@@ -38,6 +38,7 @@ check_PROGRAMS += testsuite/drivers/cuda/model_test
 TESTS += testsuite/drivers/cuda/model_test
 testsuite_drivers_cuda_model_test_SOURCES = \
   testsuite/drivers/common/harness.h \
+  testsuite/drivers/cuda/capture_test.cc \
   testsuite/drivers/cuda/context_test.cc \
   testsuite/drivers/cuda/control_test.cc \
   testsuite/drivers/cuda/memory_test.cc \

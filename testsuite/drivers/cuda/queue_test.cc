@@ -77,8 +77,8 @@ MODEL_TEST(Queue, AStreamKnowsItsContextAndAResetChangesTheId) {
   unsigned version = 0;
   EXPECT_OK(cuCtxGetId(primary, &before));
   EXPECT_OK(cuDevicePrimaryCtxReset_v2(0));
-  EXPECT_EQ(cuCtxGetId(primary, &after), CUDA_ERROR_CONTEXT_IS_DESTROYED);
-  EXPECT_EQ(cuCtxGetApiVersion(primary, &version), CUDA_ERROR_INVALID_CONTEXT);
+  EXPECT_VIOLATION(cuCtxGetId(primary, &after), CUDA_ERROR_INVALID_CONTEXT);
+  EXPECT_VIOLATION(cuCtxGetApiVersion(primary, &version), CUDA_ERROR_INVALID_CONTEXT);
   EXPECT_OK(cuCtxGetId(enter_primary(), &after));
   EXPECT_NE(before, after);
 }

@@ -1,19 +1,12 @@
-#include "redirect/imports.h"
+#include "libgomp/support/imports.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
-namespace ompmem::redirect {
+namespace ompmem {
 
-Imports::Imports() {
-  const auto take_first = [](dl_phdr_info* object, size_t, void* data) {
-    auto& self = *static_cast<Imports*>(data);
-    self.base_ = object->dlpi_addr;
-    self.segments_ = {object->dlpi_phdr, object->dlpi_phnum};
-    return 1;
-  };
-  dl_iterate_phdr(take_first, this);
-
+Imports::Imports(const dl_phdr_info& object)
+    : base_(object.dlpi_addr), segments_(object.dlpi_phdr, object.dlpi_phnum) {
   uintptr_t values[DT_NUM] = {};
   for (const Elf64_Phdr& segment : segments_) {
     if (segment.p_type != PT_DYNAMIC) continue;
@@ -57,4 +50,4 @@ bool Imports::replace(const Import& import, void* function) const {
   return true;
 }
 
-}  // namespace ompmem::redirect
+}  // namespace ompmem

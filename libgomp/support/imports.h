@@ -1,4 +1,4 @@
-// The pointers through which the running executable reaches other modules' functions.
+// The pointers through which a loaded object reaches other modules' functions.
 #pragma once
 
 #include <link.h>
@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-namespace ompmem::redirect {
+namespace ompmem {
 
 struct Import {
   std::string_view name;
@@ -19,7 +19,7 @@ struct Import {
 
 class Imports {
  public:
-  Imports();
+  explicit Imports(const dl_phdr_info& object);
 
   template <class Visitor>
   void for_each(Visitor visit) const {
@@ -33,8 +33,7 @@ class Imports {
       }
   }
 
-  // False if the slot cannot be written. No other thread may be binding a function of the
-  // executable.
+  // False if the slot cannot be written. The loader must have finished with the object.
   bool replace(const Import& import, void* function) const;
 
  private:
@@ -47,4 +46,4 @@ class Imports {
   const char* names_ = nullptr;
 };
 
-}  // namespace ompmem::redirect
+}  // namespace ompmem

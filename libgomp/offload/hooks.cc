@@ -1,0 +1,90 @@
+#include "libgomp/offload/hooks.h"
+
+#include <string_view>
+#include <utility>
+
+#include "libgomp/offload/contexts.h"
+#include "libgomp/support/imports.h"
+#include "libgomp/support/loaded_objects.h"
+#include "libgomp/support/message.h"
+#include "libgomp/support/mutex.h"
+#include "libgomp/support/settings.h"
+
+namespace ompmem::offload {
+namespace {
+
+constexpr std::string_view kHookPrefix = "GOMP_OFFLOAD_";
+
+// GOMP_VERSION of GCC 16. A later one may give a hook other parameters.
+constexpr unsigned kNewestVersion = 3;
+
+template <class Function>
+void* stand_before(void* theirs, Function*& kept, Function* wrapper) {
+  kept = reinterpret_cast<Function*>(theirs);
+  return reinterpret_cast<void*>(wrapper);
+}
+
+// A hook is not told whose it is, so each plugin needs wrappers of its own.
+template <size_t kIndex>
+void* wrap(std::string_view hook, void* theirs) {
+  TheirPlugin& plugin = their_plugins[kIndex];
+  if (hook == "init_device")
+    return stand_before(
+        theirs, plugin.init_device,
+        +[](int ordinal) { return open_device(their_plugins[kIndex], ordinal); });
+  if (hook == "fini_device")
+    return stand_before(
+        theirs, plugin.fini_device,
+        +[](int ordinal) { return close_device(their_plugins[kIndex], ordinal); });
+  return theirs;
+}
+
+void* find_for_libgomp(void* handle, const char* name) {
+  void* const theirs = dlsym(handle, name);
+  std::string_view hook = name;
+  if (!theirs || !hook.starts_with(kHookPrefix)) return theirs;
+  hook.remove_prefix(kHookPrefix.size());
+  const SharedObject plugin(handle);
+  unsigned (*version)() = nullptr;
+  int (*get_type)() = nullptr;
+  if (!plugin.find("GOMP_OFFLOAD_version", version) ||
+      !plugin.find("GOMP_OFFLOAD_get_type", get_type))
+    return theirs;
+  const char* const obstacle = !settings().offload_hooks    ? "OMPMEM_OFFLOAD_HOOKS is off"
+                               : version() > kNewestVersion ? "its version is unknown"
+                                                            : nullptr;
+  if (hook == "version")
+    trace("offload hooks of %s: %s", path_of(theirs), obstacle ? obstacle : "wrapped");
+  if (obstacle) return theirs;
+  static_assert(std::size(their_plugins) == 2);
+  if (get_type() == their_plugins[0].type) return wrap<0>(hook, theirs);
+  return get_type() == their_plugins[1].type ? wrap<1>(hook, theirs) : theirs;
+}
+
+bool replace_dlsym(const SharedObject& libgomp) {
+  link_map* map = nullptr;
+  if (dlinfo(libgomp.handle(), RTLD_DI_LINKMAP, &map) != 0) return false;
+  // The walk's lock keeps a second thread from sealing the page while the first one writes to it.
+  const auto visit = [](dl_phdr_info* object, size_t, void* data) {
+    if (object->dlpi_name != static_cast<link_map*>(data)->l_name) return 0;
+    const Imports imports(*object);
+    bool replaced = true;
+    imports.for_each([&](const Import& import) {
+      if (import.name == "dlsym")
+        replaced &= imports.replace(import, reinterpret_cast<void*>(find_for_libgomp));
+    });
+    return int{replaced};
+  };
+  return walk_loaded_objects(visit, map) != 0;
+}
+
+}  // namespace
+
+void wrap_hooks_of(const SharedObject& libgomp, bool has_loaded_plugins) {
+  if (has_loaded_plugins)
+    trace("offload hooks: not wrapped, since libgomp had loaded its plugins before ompmem met it");
+  else if (!replace_dlsym(libgomp))
+    trace("offload hooks: not wrapped, since libgomp's pointer to dlsym cannot be written");
+}
+
+}  // namespace ompmem::offload
