@@ -5,6 +5,7 @@
 #include "libgomp/devices.h"
 #include "libgomp/host_runtime.h"
 #include "libgomp/offload/contexts.h"
+#include "libgomp/per_device.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/last_error.h"
@@ -12,13 +13,14 @@
 namespace ompmem::device_memory {
 namespace {
 
+bool needs_libgomp(int device) {
+  return device < offload_device_count() && !offload::shares_context(plugin_device(device));
+}
+
+// Memory must go back to whoever gave it, so the answer for a device never changes.
 bool is_libgomps(int device) {
-  if (device < 0 || plugins_were_dropped() || device >= offload_device_count()) return false;
-  if (offload::shares_context(plugin_device(device))) return false;
-  // libgomp chooses its context when it opens the device, which this question makes it do.
-  const DriverScope scope;
-  host_runtime()->target_is_present(&device, device);
-  return !offload::shares_context(plugin_device(device));
+  static constinit PerDevice<bool> answers;
+  return device >= 0 && !plugins_were_dropped() && answers.get(device, needs_libgomp);
 }
 
 template <class Call>

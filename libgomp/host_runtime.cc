@@ -258,9 +258,13 @@ RegisterImage* image_registrar_of(const void* host_table) {
   constexpr char kName[] = "GOMP_offload_register_ver";
   RegisterImage* found = nullptr;
   if (SharedObject::next().find(kName, found)) return found;
-  const SharedObject module = SharedObject::holding(host_table);
-  const bool is_its_own = module && module.find(kName, found) &&
+  void* const module = dlopen(path_of(host_table), RTLD_LAZY | RTLD_NOLOAD);
+  const bool is_its_own = module && SharedObject(module).find(kName, found) &&
                           is_libgomp(file_name(path_of(reinterpret_cast<void*>(found))));
+  if (module)
+    dlclose(module);
+  else
+    dlerror();  // The program must not find our error there.
   return is_its_own ? found : runtime.register_image;
 }
 

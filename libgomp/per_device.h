@@ -22,7 +22,7 @@ class PerDevice {
 
  private:
   Once known_[kMostDevices];
-  Answer answers_[kMostDevices];
+  Answer answers_[kMostDevices] = {};
 };
 
 }  // namespace ompmem

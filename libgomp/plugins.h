@@ -17,8 +17,10 @@ namespace ompmem {
   HOOK(can_page_lock)             \
   HOOK(host_node)                 \
   HOOK(init_device)               \
-  HOOK(open_shared)               \
-  HOOK(close_shared)              \
+  HOOK(can_share_context)         \
+  HOOK(share_context)             \
+  HOOK(shared_context_was_reset)  \
+  HOOK(unshare_context)           \
   HOOK(page_locked_host_alloc)    \
   HOOK(page_locked_host_free)     \
   HOOK(can_share)                 \

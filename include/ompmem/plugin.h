@@ -56,14 +56,15 @@ int GOMP_OFFLOAD_host_node(int device);
    False is a driver error; the call is then repeated, with the same device, at the next request. */
 bool GOMP_OFFLOAD_init_device(int device);
 
-/* Stand around the hooks with which libgomp's own plugin opens and closes the device, so that it
-   works in the same context as this plugin. They return what `open` and `close` return, and leave
-   the thread's context as those would have. *is_shared says whether that came about; only then is
-   the second called, which skips `close` if the device has been reset. A plugin has both or
-   neither.
- */
-bool GOMP_OFFLOAD_open_shared(int device, bool (*open)(int device), bool* is_shared);
-bool GOMP_OFFLOAD_close_shared(int device, bool (*close)(int device));
+/* These let libgomp's own plugin work in the same context as this one. A plugin has all or none.
+   The first says whether it would, if the calling thread made it open the device now, and must not
+   open the device. The second comes just before that happens; false leaves the thread as it was.
+   After true, the third says whether all that libgomp had on the device has gone, and the last
+   comes when libgomp has closed the device or failed to open it. */
+bool GOMP_OFFLOAD_can_share_context(int device);
+bool GOMP_OFFLOAD_share_context(int device);
+bool GOMP_OFFLOAD_shared_context_was_reset(int device);
+void GOMP_OFFLOAD_unshare_context(int device);
 
 /* Stores the address of `size` page-locked bytes, of any alignment and contents, in *memory.
    Out of memory is true with NULL; false is a driver error. A plugin without this hook and the

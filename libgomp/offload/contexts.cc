@@ -1,5 +1,7 @@
 #include "libgomp/offload/contexts.h"
 
+#include <bit>
+
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 
@@ -8,42 +10,85 @@ namespace {
 
 uint64_t bit_of(int ordinal) { return ordinal < 64 ? uint64_t{1} << ordinal : 0; }
 
-// Null if no plugin of ours can share that device's context.
+// Null if no plugin of ours can share that device's context, as in a forked child.
 const Plugin* sharer_of(const TheirPlugin& theirs, int ordinal) {
-  const Plugin* ours = bit_of(ordinal) ? plugins().find(theirs.type, ordinal).plugin : nullptr;
-  return ours && ours->open_shared && ours->close_shared ? ours : nullptr;
+  if (!theirs.has_contexts || bit_of(ordinal) == 0) return nullptr;
+  const Plugin* ours = plugins().find(theirs.type, ordinal).plugin;
+  return ours && ours->can_share_context && ours->share_context && ours->shared_context_was_reset &&
+                 ours->unshare_context
+             ? ours
+             : nullptr;
+}
+
+// A reset of the shared context destroys what libgomp has there. Its own context would have
+// survived, so libgomp must not find out: it ends the program when it cannot give something back.
+bool has_lost_everything(const TheirPlugin& theirs, int ordinal) {
+  if ((theirs.shared & bit_of(ordinal)) == 0) return false;
+  const DriverScope scope;
+  const Plugin* ours = sharer_of(theirs, ordinal);
+  return !ours || ours->shared_context_was_reset(ordinal);
 }
 
 }  // namespace
 
-bool open_device(TheirPlugin& theirs, int ordinal) {
+int get_num_devices(TheirPlugin& theirs, unsigned requirements) {
   const DriverScope scope;
-  const Plugin* ours = sharer_of(theirs, ordinal);
-  if (!ours) return theirs.init_device(ordinal);
-  bool is_shared = false;
-  const bool is_open = ours->open_shared(ordinal, theirs.init_device, &is_shared);
-  trace("libgomp opens %s device %d in %s context", ours->name, ordinal,
-        is_shared ? "the shared" : "another");
-  if (is_shared)
-    theirs.sharing_context |= bit_of(ordinal);
-  else
-    theirs.sharing_context &= ~bit_of(ordinal);
-  return is_open;
+  const int count = theirs.get_num_devices(requirements);
+  // Now, since the other hooks run under a device's lock. A thread that is loading a module takes
+  // that while it holds the loader's.
+  if (count > 0 && theirs.has_contexts) plugins();
+  return count;
 }
 
-bool close_device(TheirPlugin& theirs, int ordinal) {
+bool init_device(TheirPlugin& theirs, int ordinal) {
   const DriverScope scope;
-  if ((theirs.sharing_context & bit_of(ordinal)) == 0) return theirs.fini_device(ordinal);
-  // A forked child has no driver, and nothing in it to close.
   const Plugin* ours = sharer_of(theirs, ordinal);
-  return !ours || ours->close_shared(ordinal, theirs.fini_device);
+  const bool is_shared = ours && ours->share_context(ordinal);
+  if (ours)
+    trace("libgomp opens %s device %d in %s context", ours->name, ordinal,
+          is_shared ? "the shared" : "another");
+  if (!theirs.init_device(ordinal)) {
+    if (is_shared) ours->unshare_context(ordinal);
+    return false;
+  }
+  if (is_shared) theirs.shared |= bit_of(ordinal);
+  theirs.open |= bit_of(ordinal);
+  return true;
+}
+
+bool fini_device(TheirPlugin& theirs, int ordinal) {
+  const DriverScope scope;
+  if (!has_lost_everything(theirs, ordinal) && !theirs.fini_device(ordinal)) return false;
+  theirs.open &= ~bit_of(ordinal);
+  if ((theirs.shared.fetch_and(~bit_of(ordinal)) & bit_of(ordinal)) != 0)
+    if (const Plugin* ours = sharer_of(theirs, ordinal)) ours->unshare_context(ordinal);
+  return true;
+}
+
+bool free(TheirPlugin& theirs, int ordinal, void* memory) {
+  return has_lost_everything(theirs, ordinal) || theirs.free(ordinal, memory);
+}
+
+bool unload_image(TheirPlugin& theirs, int ordinal, unsigned version, const void* image) {
+  return has_lost_everything(theirs, ordinal) || theirs.unload_image(ordinal, version, image);
+}
+
+// A queue does not tell its device.
+bool openacc_async_destruct(TheirPlugin& theirs, void* queue) {
+  for (uint64_t rest = theirs.shared; rest != 0; rest &= rest - 1)
+    if (has_lost_everything(theirs, std::countr_zero(rest))) return true;
+  return theirs.openacc_async_destruct(queue);
 }
 
 bool shares_context(PluginDevice device) {
-  if (!device.plugin || !device.plugin->get_type) return false;
-  for (const TheirPlugin& theirs : their_plugins)
-    if (theirs.type == device.plugin->get_type())
-      return (theirs.sharing_context & bit_of(device.ordinal)) != 0;
+  for (const TheirPlugin& theirs : their_plugins) {
+    if (!theirs.init_device || !device.plugin || sharer_of(theirs, device.ordinal) != device.plugin)
+      continue;
+    const DriverScope scope;
+    const uint64_t bit = bit_of(device.ordinal);
+    return theirs.open & bit ? (theirs.shared & bit) != 0
+                             : device.plugin->can_share_context(device.ordinal);
+  }
   return false;
 }
 

@@ -6,11 +6,15 @@
 
 namespace ompmem::offload {
 
-// In place of their init_device and fini_device.
-bool open_device(TheirPlugin& theirs, int ordinal);
-bool close_device(TheirPlugin& theirs, int ordinal);
+// Each stands before the hook of its name.
+int get_num_devices(TheirPlugin& theirs, unsigned requirements);
+bool init_device(TheirPlugin& theirs, int ordinal);
+bool fini_device(TheirPlugin& theirs, int ordinal);
+bool free(TheirPlugin& theirs, int ordinal, void* memory);
+bool unload_image(TheirPlugin& theirs, int ordinal, unsigned version, const void* image);
+bool openacc_async_destruct(TheirPlugin& theirs, void* queue);
 
-// False until libgomp has opened the device.
+// For a device that libgomp has not opened: whether it would, if the calling thread did that now.
 bool shares_context(PluginDevice device);
 
 }  // namespace ompmem::offload

@@ -1,7 +1,6 @@
 #include "libgomp/offload/hooks.h"
 
 #include <string_view>
-#include <utility>
 
 #include "libgomp/offload/contexts.h"
 #include "libgomp/support/imports.h"
@@ -18,24 +17,25 @@ constexpr std::string_view kHookPrefix = "GOMP_OFFLOAD_";
 // GOMP_VERSION of GCC 16. A later one may give a hook other parameters.
 constexpr unsigned kNewestVersion = 3;
 
-template <class Function>
-void* stand_before(void* theirs, Function*& kept, Function* wrapper) {
-  kept = reinterpret_cast<Function*>(theirs);
-  return reinterpret_cast<void*>(wrapper);
+// A hook is not told whose it is, so each plugin needs wrappers of its own.
+template <size_t kPlugin, auto kWrapper, class Result, class... Arguments>
+void* stand_before(void* theirs, Result (*&kept)(Arguments...)) {
+  kept = reinterpret_cast<Result (*)(Arguments...)>(theirs);
+  return reinterpret_cast<void*>(
+      +[](Arguments... arguments) { return kWrapper(their_plugins[kPlugin], arguments...); });
 }
 
-// A hook is not told whose it is, so each plugin needs wrappers of its own.
-template <size_t kIndex>
+template <size_t kPlugin>
 void* wrap(std::string_view hook, void* theirs) {
-  TheirPlugin& plugin = their_plugins[kIndex];
-  if (hook == "init_device")
-    return stand_before(
-        theirs, plugin.init_device,
-        +[](int ordinal) { return open_device(their_plugins[kIndex], ordinal); });
-  if (hook == "fini_device")
-    return stand_before(
-        theirs, plugin.fini_device,
-        +[](int ordinal) { return close_device(their_plugins[kIndex], ordinal); });
+#define OMPMEM_WRAP(name) \
+  if (hook == #name) return stand_before<kPlugin, name>(theirs, their_plugins[kPlugin].name);
+  OMPMEM_WRAP(get_num_devices)
+  OMPMEM_WRAP(init_device)
+  OMPMEM_WRAP(fini_device)
+  OMPMEM_WRAP(free)
+  OMPMEM_WRAP(unload_image)
+  OMPMEM_WRAP(openacc_async_destruct)
+#undef OMPMEM_WRAP
   return theirs;
 }
 

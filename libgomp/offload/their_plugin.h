@@ -6,17 +6,25 @@
 
 namespace ompmem::offload {
 
-// The hooks are the plugin's own. They are set while libgomp loads it, before any is called.
 struct TheirPlugin {
   int type;  // An acc_device_t.
+  bool has_contexts;
+
+  // The plugin's own hooks, set while libgomp loads it. They stay null if we stand aside.
+  int (*get_num_devices)(unsigned requirements) = nullptr;  // GCC 12's ignores the argument.
   bool (*init_device)(int ordinal) = nullptr;
   bool (*fini_device)(int ordinal) = nullptr;
+  bool (*free)(int ordinal, void* memory) = nullptr;
+  bool (*unload_image)(int ordinal, unsigned version, const void* image) = nullptr;
+  bool (*openacc_async_destruct)(void* queue) = nullptr;
 
-  // A bit for each device that was last opened in the context of ompmem's plugin.
-  std::atomic<uint64_t> sharing_context{0};
+  // A bit for each device that is open, and for those of them in the context of ompmem's plugin.
+  std::atomic<uint64_t> open{0};
+  std::atomic<uint64_t> shared{0};
 };
 
 // nvptx and gcn.
-inline constinit TheirPlugin their_plugins[] = {{.type = 5}, {.type = 8}};
+inline constinit TheirPlugin their_plugins[] = {{.type = 5, .has_contexts = true},
+                                                {.type = 8, .has_contexts = false}};
 
 }  // namespace ompmem::offload

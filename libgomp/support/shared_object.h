@@ -26,12 +26,6 @@ class SharedObject {
     return SharedObject(dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD));
   }
 
-  static SharedObject holding(const void* address) {
-    const SharedObject object = already_loaded(path_of(address));
-    if (!object) dlerror();  // The program must not find our error there.
-    return object;
-  }
-
   // For a handle that someone else's dlopen has returned.
   explicit SharedObject(void* handle) : handle_(handle) {}
 

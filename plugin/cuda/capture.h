@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plugin/cuda/driver.h"
+#include "plugin/last_error.h"
 
 namespace ompmem::cuda {
 
@@ -28,24 +29,12 @@ inline bool is_legacy_stream_barred() {
   return driver()->cuStreamIsCapturing(nullptr, &status) == kCaptureImplicit;
 }
 
-// Runs `calls` on the current context's legacy stream. While that is barred, a blocking stream
-// stands in, whose work comes after the legacy stream's earlier work and before its later work.
-template <class Calls>
-Result in_default_stream(Calls calls) {
-  Stream stream = nullptr;
-  if (!is_legacy_stream_barred()) return calls(stream);
-  Result result = OMPMEM_CUDA_CALL(cuStreamCreate, &stream, 0);
-  if (result != kSuccess) return result;
-  // An empty stream follows nothing.
-  Event event = nullptr;
-  result = OMPMEM_CUDA_CALL(cuEventCreate, &event, kEventDisableTiming);
-  if (result == kSuccess) {
-    result = OMPMEM_CUDA_CALL(cuEventRecord, event, stream);
-    driver()->cuEventDestroy(event);
-  }
-  if (result == kSuccess) result = calls(stream);
-  driver()->cuStreamDestroy(stream);
-  return result;
+// For a call that must follow the legacy stream's work, or wait for the whole context.
+inline Result require_legacy_stream() {
+  if (!is_legacy_stream_barred()) return kSuccess;
+  plugin::set_last_error(
+      "a stream is being captured into a graph, which that would ruin; end the capture first");
+  return kCaptureImplicit;
 }
 
 }  // namespace ompmem::cuda

@@ -22,12 +22,12 @@ Result clear(DevicePointer memory, size_t size) {
   return result;
 }
 
-// In the default stream, so that it follows the kernels that write the source.
+// In the legacy stream, so that it follows the kernels that write the source. cuMemcpy alone may
+// return early when the destination is device memory.
 Result copy(DevicePointer to, DevicePointer from, size_t size) {
-  return in_default_stream([=](Stream stream) {
-    const Result result = OMPMEM_CUDA_CALL(cuMemcpyAsync, to, from, size, stream);
-    return result == kSuccess ? OMPMEM_CUDA_CALL(cuStreamSynchronize, stream) : result;
-  });
+  Result result = require_legacy_stream();
+  if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuMemcpy, to, from, size);
+  return result == kSuccess ? OMPMEM_CUDA_CALL(cuStreamSynchronize, nullptr) : result;
 }
 
 }  // namespace

@@ -50,6 +50,7 @@ struct Location {
   CONSTANT(kEventDisableTiming, CU_EVENT_DISABLE_TIMING, 2)                             \
   CONSTANT(kContextIsDestroyed, CUDA_ERROR_CONTEXT_IS_DESTROYED, 709)                   \
   CONSTANT(kAlreadyRegistered, CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, 712)          \
+  CONSTANT(kNotPermitted, CUDA_ERROR_NOT_PERMITTED, 800)                                \
   CONSTANT(kNotRegistered, CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, 713)                  \
   CONSTANT(kHostNativeAtomics, CU_DEVICE_ATTRIBUTE_HOST_NATIVE_ATOMIC_SUPPORTED, 86)    \
   CONSTANT(kConcurrentManagedAccess, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 89) \
@@ -107,6 +108,7 @@ struct Location {
   FUNCTION(cuCtxSynchronize, cuCtxSynchronize, ())                                           \
   FUNCTION(cuMemAlloc, cuMemAlloc_v2, (DevicePointer*, size_t))                              \
   FUNCTION(cuMemAllocHost, cuMemAllocHost_v2, (void**, size_t))                              \
+  FUNCTION(cuMemcpy, cuMemcpy, (DevicePointer, DevicePointer, size_t))                       \
   FUNCTION(cuMemcpyAsync, cuMemcpyAsync, (DevicePointer, DevicePointer, size_t, Stream))     \
   FUNCTION(cuMemsetD8Async, cuMemsetD8Async, (DevicePointer, unsigned char, size_t, Stream)) \
   FUNCTION(cuStreamCreate, cuStreamCreate, (Stream*, unsigned))                              \

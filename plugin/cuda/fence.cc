@@ -5,7 +5,6 @@
 
 #include "plugin/cuda/context.h"
 #include "plugin/cuda/lifetime.h"
-#include "plugin/last_error.h"
 
 using namespace ompmem::cuda;
 
@@ -13,10 +12,8 @@ namespace {
 
 // Waiting for a context ruins every capture in it, whatever the thread's mode.
 Result synchronize() {
-  if (!is_legacy_stream_barred()) return OMPMEM_CUDA_CALL(cuCtxSynchronize);
-  ompmem::plugin::set_last_error(
-      "a stream is being captured into a graph, which waiting would ruin; end the capture first");
-  return kNotReady;
+  const Result result = require_legacy_stream();
+  return result == kSuccess ? OMPMEM_CUDA_CALL(cuCtxSynchronize) : result;
 }
 
 bool wait_for(Context context) {

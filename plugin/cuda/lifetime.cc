@@ -39,6 +39,8 @@ Result add_sentinel(Context context) {
   *sentinel = {context, nullptr, 0, newest};
   Result result = OMPMEM_CUDA_CALL(cuMemAllocHost, &sentinel->byte, 1);
   if (result == kSuccess) result = buffer_id(sentinel->byte, sentinel->id);
+  if (result == kSuccess && sentinel->id == 0)
+    result = noted("asking for a buffer's id", kInvalidValue);
   if (result != kSuccess) {
     if (sentinel->byte) driver()->cuMemFreeHost(sentinel->byte);
     free(sentinel);

@@ -53,12 +53,13 @@ bool GOMP_OFFLOAD_prefetch(int device, const void* memory, size_t size, int targ
   if (target >= 0) device = target;
   if (!pages_on_demand(device)) return true;
   const auto address = reinterpret_cast<DevicePointer>(memory);
-  const auto enqueue = [&](Stream stream) {
-    return takes_locations()
-               ? OMPMEM_CUDA_CALL(cuMemPrefetchAsync, address, size, location_of(target), 0, stream)
-               : OMPMEM_CUDA_CALL(cuMemPrefetchAsync_v1, address, size, target, stream);
-  };
-  return on_device(device, [&] { return in_default_stream(enqueue); }) == kSuccess;
+  return kSuccess == on_device(device, [&] {
+           if (is_legacy_stream_barred()) return kSuccess;  // A hint is not worth a ruined graph.
+           return takes_locations()
+                      ? OMPMEM_CUDA_CALL(cuMemPrefetchAsync, address, size, location_of(target), 0,
+                                         nullptr)
+                      : OMPMEM_CUDA_CALL(cuMemPrefetchAsync_v1, address, size, target, nullptr);
+         });
 }
 
 bool GOMP_OFFLOAD_advise(int device, const void* memory, size_t size, ompmem_plugin_advice advice,

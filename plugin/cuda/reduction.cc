@@ -85,8 +85,8 @@ class Queue {
   // A non-blocking stream does not follow the default one by itself.
   bool start() {
     return kSuccess == in_context(context_, [&] {
-             const Result result = in_default_stream(
-                 [](Stream stream) { return OMPMEM_CUDA_CALL(cuStreamSynchronize, stream); });
+             Result result = require_legacy_stream();
+             if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuStreamSynchronize, nullptr);
              return result == kSuccess ? launch() : result;
            });
   }

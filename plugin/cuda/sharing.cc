@@ -25,46 +25,49 @@ bool is_current(Context context) {
   return driver()->cuCtxGetCurrent(&current) == kSuccess && current == context;
 }
 
-// False leaves the thread as it was. A context of the program's own on this device stays.
-bool lend(int ordinal, Loan& loan) {
+}  // namespace
+
+bool GOMP_OFFLOAD_can_share_context(int ordinal) {
+  Device device = 0, current = 0;
   bool is_active = false;
-  if (is_primary_active(ordinal, loan.device, is_active) != kSuccess) return false;
-  Device current = 0;
+  if (is_primary_active(ordinal, device, is_active) != kSuccess) return false;
   const Result result = driver()->cuCtxGetDevice(&current);
-  if (result != kSuccess && result != kInvalidContext) return false;
-  loan.was_current = result == kSuccess && current == loan.device;
-  if (loan.was_current && !is_active) return false;
-  if (!OMPMEM_CUDA_TRY(cuDevicePrimaryCtxRetain, &loan.context, loan.device)) return false;
+  if (result != kSuccess) return result == kInvalidContext;
+  if (current != device) return true;
+  // Retaining a context that is not active would open a second one.
+  const RelaxedCapture relaxed;
+  Context primary = nullptr;
+  if (!is_active || !OMPMEM_CUDA_TRY(cuDevicePrimaryCtxRetain, &primary, device)) return false;
+  driver()->cuDevicePrimaryCtxRelease(device);
+  return is_current(primary);
+}
+
+bool GOMP_OFFLOAD_share_context(int ordinal) {
+  if (!GOMP_OFFLOAD_can_share_context(ordinal)) return false;
+  const RelaxedCapture relaxed;
+  Loan& loan = loans[ordinal];
+  if (!OMPMEM_CUDA_TRY(cuDeviceGet, &loan.device, ordinal) ||
+      !OMPMEM_CUDA_TRY(cuDevicePrimaryCtxRetain, &loan.context, loan.device))
+    return false;
+  loan.was_current = is_current(loan.context);
   if (identify_primary(ordinal, loan.context, loan.life) == kSuccess &&
-      (loan.was_current ? is_current(loan.context)
-                        : OMPMEM_CUDA_TRY(cuCtxSetCurrent, loan.context)))
+      OMPMEM_CUDA_TRY(cuCtxSetCurrent, loan.context))
     return true;
   driver()->cuDevicePrimaryCtxRelease(loan.device);
   return false;
 }
 
-void take_back(Loan& loan) {
+bool GOMP_OFFLOAD_shared_context_was_reset(int ordinal) {
+  // libgomp frees from stream callbacks, where this is the one question that it asks itself.
+  Device current = 0;
+  if (driver()->cuCtxGetDevice(&current) == kNotPermitted) return false;
+  uint64_t life = 0;
+  const Result result = identify_primary(ordinal, loans[ordinal].context, life);
+  return is_gone(result) || (result == kSuccess && life != loans[ordinal].life);
+}
+
+void GOMP_OFFLOAD_unshare_context(int ordinal) {
+  Loan& loan = loans[ordinal];
   if (!loan.was_current && is_current(loan.context)) driver()->cuCtxPopCurrent(&loan.context);
   driver()->cuDevicePrimaryCtxRelease(loan.device);
-}
-
-}  // namespace
-
-bool GOMP_OFFLOAD_open_shared(int device, bool (*open)(int), bool* is_shared) {
-  const RelaxedCapture relaxed;
-  *is_shared = device < kMostDevices && lend(device, loans[device]);
-  if (open(device)) return true;
-  if (*is_shared) take_back(loans[device]);
-  return *is_shared = false;
-}
-
-// After a reset, libgomp would free memory that has gone, and end the program when that fails.
-bool GOMP_OFFLOAD_close_shared(int device, bool (*close)(int)) {
-  Loan& loan = loans[device];
-  uint64_t life = 0;
-  const Result result = identify_primary(device, loan.context, life);
-  const bool is_closed =
-      is_gone(result) || (result == kSuccess && life != loan.life) || close(device);
-  if (is_closed) take_back(loan);
-  return is_closed;
 }

@@ -57,10 +57,8 @@ void end_use(Lane& lane) {
 
 Result enqueue(Lane& lane, uint64_t life, DevicePointer to, DevicePointer from, size_t size) {
   Result result = equip(lane, life);
-  const auto record = [&](Stream stream) {
-    return OMPMEM_CUDA_CALL(cuEventRecord, lane.event, stream);
-  };
-  if (result == kSuccess) result = in_default_stream(record);
+  if (result == kSuccess) result = require_legacy_stream();
+  if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuEventRecord, lane.event, nullptr);
   if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuStreamWaitEvent, lane.stream, lane.event, 0);
   if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuMemcpyAsync, to, from, size, lane.stream);
   if (result != kSuccess) end_use(lane);

@@ -1,7 +1,7 @@
-// Nothing that ompmem does ruins a graph that a thread is capturing, or fails because of one.
+// Nothing that ompmem does ruins a graph that a thread is capturing.
 // test-backends: cuda-*
 // test-links: linked
-// test-needs: gcc
+// test-needs: nvptx
 // test-flags: -foffload-memory=unified
 // test-run: this-thread blocking
 // test-run: this-thread non-blocking
@@ -45,17 +45,24 @@ static void pin_in_place(void) {
   CHECK_OK(ompmem_unpin(buffer, sizeof buffer));
 }
 
-static void use_scratch(void) {
-  ompmem_pool pool = NULL;
+// A copy must follow the legacy stream, which a blocking stream's capture bars.
+static void copy_or_be_refused(ompmem_pool pool, void** block) {
+  const ompmem_status expected = is_blocking ? OMPMEM_ERROR_DRIVER : OMPMEM_SUCCESS;
   ompmem_transfer transfer = 0;
-  CHECK_OK(ompmem_get_scratch_pool(0, &pool));
-  void *block = take_zeroed(pool),
-       *pinned = filled(omp_alloc(SIZE, ompx_pinned_mem_alloc), SIZE, 1);
-  CHECK_OK(ompmem_copy(block, pinned, SIZE));
-  CHECK_OK(ompmem_pool_realloc(pool, 4 * (size_t)SIZE, &block));
-  CHECK_OK(ompmem_copy_start(filled(pinned, SIZE, 2), block, SIZE, &transfer));
+  void* pinned = filled(omp_alloc(SIZE, ompx_pinned_mem_alloc), SIZE, 1);
+  CHECK_STATUS(ompmem_copy(*block, pinned, SIZE), expected);
+  CHECK_STATUS(ompmem_pool_realloc(pool, 4 * (size_t)SIZE, block), expected);
+  CHECK_STATUS(ompmem_copy_start(filled(pinned, SIZE, 2), *block, SIZE, &transfer), expected);
+  if (is_blocking) return;
   CHECK_OK(ompmem_copy_wait(transfer));
   CHECK(holds(pinned, SIZE, 1));
+}
+
+static void use_scratch(void) {
+  ompmem_pool pool = NULL;
+  CHECK_OK(ompmem_get_scratch_pool(0, &pool));
+  void* block = take_zeroed(pool);
+  copy_or_be_refused(pool, &block);
   CHECK_OK(ompmem_free(block));
   CHECK_OK(ompmem_pool_trim(pool));
 }
@@ -111,5 +118,8 @@ int main(int argc, char** argv) {
   CHECK_EQ(CUDA_CALL(cuGraphDestroy, (void*), graph), 0);
   CHECK_OK(ompmem_pool_trim(fenced_pool()));
   CHECK_EQ(pending_bytes(), 0);
+  // Loading this region's code during the capture would have ended the program.
+#pragma omp target
+  {}
   return 0;
 }

@@ -1,4 +1,5 @@
-// A libgomp that arrives after ompmem has started takes the primary context too.
+// A libgomp that arrives after ompmem has started takes the primary context too. Its module can
+// be unloaded, even after a reset.
 // test-needs: nvptx
 // test-backends: cuda-sim
 // test-links: unlinked
@@ -17,5 +18,8 @@ int main(int argc, char** argv) {
   CHECK(FUNCTION_IN(module, counts_devices_then_offloads)());
   CHECK_EQ(sim()->launch_count(), 1);
   CHECK_EQ(sim()->device(0).contexts_created, 0);
+  CHECK_EQ(CUDA_CALL(cuDevicePrimaryCtxReset_v2, (int), 0), 0);
+  CHECK_EQ(dlclose(module), 0);
+  CHECK(!is_loaded(argv[1] + strlen(".")));
   return 0;
 }

@@ -72,7 +72,9 @@ int main(int argc, char** argv) {
     CHECK(libgomps_context(0) != primary_context(0));
   } else if (equals(what, "reset-at-the-end")) {
     check_one_context(0);
+    void* memory = omp_target_alloc(100, 0);
     CHECK_EQ(CUDA_CALL(cuDevicePrimaryCtxReset_v2, (int), 0), 0);
+    omp_target_free(memory, 0);
   } else {
     if (!equals(what, "ompmem-first")) libgomps_context(0);
     use_both(NULL);

@@ -80,7 +80,7 @@ static void device_memory_survives_errors(void) {
   CHECK_FAILS_WITH(on_hsa() ? call_to("unpin") : "cuMemFree", HOOK(device_free)(0, memory));
   CHECK_FAILS_WITH(on_hsa() ? "hsa_amd_memory_fill" : "cuMemsetD8Async",
                    HOOK(device_zero)(0, memory, MIB));
-  CHECK_FAILS_WITH(on_hsa() ? "hsa_memory_copy" : "cuMemcpyAsync",
+  CHECK_FAILS_WITH(on_hsa() ? "hsa_memory_copy" : "cuMemcpy",
                    HOOK(device_copy)(0, &byte, memory, 1));
   CHECK(HOOK(device_free)(0, memory));
   CHECK_EQ(sim()->live(SIM_DEVICE).bytes, 0);
