@@ -33,15 +33,21 @@
      OMPMEM_SIM_HSA_SVM=none|explicit|default
                                  Whether SVM is supported, and whether every GPU may then access it
                                  without being named.  Unset means "explicit".
-     OMPMEM_SIM_HSA_NO_FINE_POOL=1
-                                 The only fine-grained host pools are those for kernel arguments.
-     OMPMEM_SIM_HSA_BARRED_DEVICE=ordinal
-                                 That GPU may never access the other fine-grained host pools.
+     OMPMEM_SIM_HSA_ALIASED_LOCKS=1
+                                 Locks are as without SVM, and as in older ROCm: each has its
+                                 own device address, and hsa_amd_pointer_info knows it.
+     OMPMEM_SIM_HSA_ISAS=gfx1103,gfx90a
+                                 The names of the physical GPUs: gfx90a by default.
+     OMPMEM_SIM_HSA_BUSY_FREES=1 Every free of pool memory fails, after the runtime has forgotten
+   it. OMPMEM_SIM_HSA_NO_FINE_POOL=1 The only fine-grained host pools are those for kernel
+   arguments. OMPMEM_SIM_HSA_BARRED_DEVICE=ordinal That GPU may never access the other fine-grained
+   host pools.
 
    HSA has no contexts and no launches.  Its host pools give SIM_PINNED memory, counted in whole
    pages.  Pages of the client's are SIM_MANAGED from when they get an SVM attribute until they are
    unmapped; changing part of such a range splits it.  To notice an unmapping the driver reads
-   smaps in /proc, so asking about SVM is too slow to do for each of a million blocks.  */
+   smaps in /proc, so asking about SVM is too slow to do for each of a million blocks.  A lock opens
+   its whole pages to the GPUs, and the unlock leaves them so, but they never become SIM_MANAGED. */
 
 #ifndef OMPMEM_TESTSUITE_DRIVERS_SIM_H
 #define OMPMEM_TESTSUITE_DRIVERS_SIM_H
@@ -68,8 +74,8 @@ enum {
 };
 
 /* SIM_PAGEABLE is every address that the driver did not hand out.  What the client has registered
-   or locked is SIM_PINNED to the byte.  Its device address differs on HSA, and on CUDA if a device
-   lacks attribute 91, and then can only be compared.  */
+   or locked is SIM_PINNED to the byte.  Its device address differs for HSA's aliased locks, and on
+   CUDA if a device lacks attribute 91, and then can only be compared.  */
 enum sim_kind { SIM_PAGEABLE, SIM_PINNED, SIM_MANAGED, SIM_DEVICE };
 
 enum sim_direction { SIM_HOST_TO_DEVICE, SIM_DEVICE_TO_HOST };

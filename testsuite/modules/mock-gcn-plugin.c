@@ -1,6 +1,7 @@
 // Stands in for GCC 12's gcn plugin, which cannot run over the simulated HSA runtime. It has a
-// device over malloc for each simulated GPU, and runs no regions.
-#include "testsuite/support/pinning.h"
+// device over malloc for each simulated GPU, and runs no regions. With MOCK_GCN_SKIPS set it leaves
+// out the GPUs whose ISA it does not know, as newer ones do.
+#include "testsuite/support/gpu_work.h"
 
 enum { LIBGOMP_PLUGIN_VERSION = 1, TYPE_GCN = 8, CAN_RUN_OPENMP = 4, CAN_RUN_OPENACC = 8 };
 
@@ -10,7 +11,23 @@ unsigned GOMP_OFFLOAD_version(void) { return LIBGOMP_PLUGIN_VERSION; }
 const char* GOMP_OFFLOAD_get_name(void) { return "gcn"; }
 unsigned GOMP_OFFLOAD_get_caps(void) { return CAN_RUN_OPENMP | CAN_RUN_OPENACC; }
 int GOMP_OFFLOAD_get_type(void) { return TYPE_GCN; }
-int GOMP_OFFLOAD_get_num_devices(void) { return sim()->device_count(); }
+
+static int count_if_known(uint64_t agent, void* count) {
+  enum { NAME = 0 };
+  static const char* volatile const known_isas[] = {"gfx908", "gfx90a"};
+  char name[64] = "";
+  CHECK_EQ(HSA_FUNCTION(int, hsa_agent_get_info, (uint64_t, int, char*))(agent, NAME, name), 0);
+  for (size_t i = 0; i < COUNT(known_isas); i++) *(int*)count += equals(name, known_isas[i]);
+  return 0;
+}
+
+int GOMP_OFFLOAD_get_num_devices(void) {
+  if (getenv("MOCK_GCN_SKIPS") == NULL) return sim()->device_count();
+  int count = 0;
+  CHECK_EQ(HSA_FUNCTION(int, hsa_init, (void))(), 0);
+  HSA_FUNCTION(int, hsa_iterate_agents, (int (*)(uint64_t, void*), void*))(count_if_known, &count);
+  return count;
+}
 
 static bool exists(int device) { return device >= 0 && device < GOMP_OFFLOAD_get_num_devices(); }
 

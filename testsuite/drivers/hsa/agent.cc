@@ -16,7 +16,7 @@ using Name = std::array<char, 64>;
 
 Name name_of(const Agent& agent) {
   Name name{};
-  std::snprintf(name.data(), name.size(), "%s", agent.is_gpu() ? "gfx90a" : "Simulated CPU");
+  std::snprintf(name.data(), name.size(), "%s", agent.name.c_str());
   return name;
 }
 
@@ -36,7 +36,7 @@ hsa_status_t visit(Call& call, const std::vector<Handle>& handles,
 }  // namespace
 
 hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void*), void* data) {
-  Call call(__func__);
+  Call call(__func__, Needs::topology);
   if (call.refused()) return call.refusal();
   std::vector<hsa_agent_t> handles;
   handles.reserve(call.topology().agents.size());
@@ -46,7 +46,7 @@ hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void*), vo
 
 hsa_status_t hsa_amd_agent_iterate_memory_pools(
     hsa_agent_t agent, hsa_status_t (*callback)(hsa_amd_memory_pool_t, void*), void* data) {
-  Call call(__func__);
+  Call call(__func__, Needs::topology);
   if (call.refused()) return call.refusal();
   if (call.topology().find(agent) == nullptr) return call.bad_agent();
   std::vector<hsa_amd_memory_pool_t> handles;
@@ -56,7 +56,7 @@ hsa_status_t hsa_amd_agent_iterate_memory_pools(
 }
 
 hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, void* value) {
-  Call call(__func__);
+  Call call(__func__, Needs::topology);
   if (call.refused()) return call.refusal();
   const Agent* found = call.topology().find(agent);
   if (found == nullptr) return call.bad_agent();

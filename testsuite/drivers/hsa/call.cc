@@ -18,9 +18,9 @@ hsa_status_t Call::misuse(hsa_status_t error, std::string_view problem) {
 hsa_status_t Call::admit(Needs needs) {
   if (needs == Needs::nothing) return HSA_STATUS_SUCCESS;
   if (state->phase == Phase::shut_down) return HSA_STATUS_ERROR_NOT_INITIALIZED;
-  if (state->phase == Phase::forked)
-    return misuse(HSA_STATUS_ERROR_NOT_INITIALIZED, "the process was forked after hsa_init");
-  if (state->phase == Phase::uninitialized && needs == Needs::initialization)
+  if (state->phase == Phase::forked && needs == Needs::initialization)
+    return misuse(HSA_STATUS_ERROR, "the process was forked after hsa_init");
+  if (state->phase == Phase::uninitialized && needs >= Needs::topology)
     return misuse(HSA_STATUS_ERROR_NOT_INITIALIZED, "no hsa_init is in effect");
   return HSA_STATUS_SUCCESS;
 }

@@ -13,8 +13,9 @@
 
 namespace sim::hsa {
 
-// Each need includes the ones before it.  `process` is one where the runtime can still be used.
-enum class Needs { nothing, process, initialization };
+// Each need includes the ones before it.  `process` is one where the runtime has not shut down.  A
+// child forked after hsa_init has the `topology`, but the kernel's driver is closed to it.
+enum class Needs { nothing, process, topology, initialization };
 
 // No violation: the client may be newer than the runtime.
 inline constexpr hsa_status_t unknown_attribute = HSA_STATUS_ERROR_INVALID_ARGUMENT;
@@ -47,7 +48,8 @@ class Call {
 
   // Only with Needs::initialization, and until the state is first unlocked.
   Runtime& runtime() const { return *current_runtime(); }
-  const Topology& topology() const { return runtime().topology; }
+  // These two need only the topology.
+  const Topology& topology() const { return current_topology(); }
   const Machine& machine() const { return *state->machine; }
 
   LockedState state;

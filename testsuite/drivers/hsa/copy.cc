@@ -24,10 +24,18 @@ uintptr_t reach(const Call& call, const void* pointer, size_t size, unsigned dev
     const bool fits = offset < allocation.size && size <= allocation.size - offset;
     return fits && (allocation.accessible & devices) == devices ? allocation.base + offset : 0;
   };
-  for (const sim::Allocation& lock : call.runtime().locks)
+  for (const sim::Allocation& lock : describe_locks(call.runtime(), {0, UINTPTR_MAX}))
     if (const uintptr_t found = in(lock)) return found;
   const sim::Allocation* allocation = call.state->memory.find(address);
   return allocation != nullptr ? in(*allocation) : 0;
+}
+
+// The runtime goes by the owner that it reports, and that of a reserved range is the first CPU.
+bool is_taken_for_the_hosts(const Call& call, uintptr_t address) {
+  const sim::Allocation* allocation = call.state->memory.find(address);
+  if (allocation == nullptr || allocation->kind != SIM_DEVICE) return false;
+  const auto origin = call.runtime().origin_of.find(allocation->base);
+  return origin != call.runtime().origin_of.end() && origin->second.type == reserved_address_type;
 }
 
 }  // namespace
@@ -41,6 +49,9 @@ hsa_status_t hsa_memory_copy(void* dst, const void* src, size_t size) {
   if (!memory.is_uniform(to, size) || !memory.is_uniform(from, size))
     return call.bad_argument("a range crosses the edge of an allocation");
   if (to < from + size && from < to + size) return call.bad_argument("the ranges overlap");
+  for (const uintptr_t end : {to, from})
+    if (is_taken_for_the_hosts(call, end))
+      return call.bad_argument("the runtime would touch device memory with the CPU");
 
   count_copy(call, to, from, size);
   memory.copy(to, from, size);

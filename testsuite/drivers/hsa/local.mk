@@ -5,6 +5,7 @@ testsuite_drivers_hsa_libhsa_runtime64_la_SOURCES = $(SIMULATED_DRIVER_COMMON) \
   testsuite/drivers/hsa/call.cc \
   testsuite/drivers/hsa/call.h \
   testsuite/drivers/hsa/copy.cc \
+  testsuite/drivers/hsa/imports.cc \
   testsuite/drivers/hsa/locks.cc \
   testsuite/drivers/hsa/mappings.cc \
   testsuite/drivers/hsa/mappings.h \

@@ -1,4 +1,5 @@
-// Pinning the client's own memory.  Locks may overlap, and each has its own address for the agents.
+// Pinning the client's own memory.  Locks may overlap.  Where the kernel has SVM, a lock only sets
+// the attributes of its pages; otherwise each has its own address for the agents.
 
 #include <algorithm>
 #include <span>
@@ -8,17 +9,12 @@
 
 using namespace sim::hsa;
 
-std::vector<sim::Allocation> sim::hsa::describe_locks(const Runtime& runtime, Interval interval) {
-  std::vector<Allocation> found;
-  for (const Allocation& lock : runtime.locks)
-    if (lock.base < interval.end && interval.begin < lock.base + lock.size) found.push_back(lock);
-  return found;
-}
+namespace {
 
-hsa_status_t hsa_amd_memory_lock(void* host_ptr, size_t size, hsa_agent_t* agents, int num_agent,
-                                 void** agent_ptr) {
-  Call call(__func__);
-  if (call.refused()) return call.refusal();
+hsa_status_t add_lock(Call& call, void* host_ptr, size_t size, hsa_agent_t* agents, int num_agent,
+                      unsigned grain, void** agent_ptr) {
+  // No violation: nothing else tells a forked child that its parent had started the runtime.
+  if (call.state->phase == sim::Phase::forked) return HSA_STATUS_ERROR;
   if (host_ptr == nullptr || agent_ptr == nullptr) return call.null_argument();
   if (num_agent < 0 || (agents == nullptr) != (num_agent == 0))
     return call.bad_argument("the agents and their number disagree");
@@ -40,14 +36,52 @@ hsa_status_t hsa_amd_memory_lock(void* host_ptr, size_t size, hsa_agent_t* agent
   for (const sim::Allocation& lock : locks) pinned += lock.size;
   if (pinned > memory.capacity(SIM_PINNED)) return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 
+  const bool by_svm = call.topology().locks_by_svm;
   locks.push_back({.kind = SIM_PINNED,
                    .size = size,
-                   .flags = SIM_COARSE_GRAINED,
+                   .flags = grain,
                    .accessible = devices,
                    .base = base,
-                   .alias = sim::new_alias(base, size)});
-  *agent_ptr = reinterpret_cast<void*>(locks.back().alias);
+                   .alias = by_svm ? 0 : sim::new_alias(base, size)});
+  if (by_svm) open_in_place(call.runtime(), locks.back());
+  *agent_ptr = reinterpret_cast<void*>(locks.back().on_device(base));
   return HSA_STATUS_SUCCESS;
+}
+
+}  // namespace
+
+std::vector<sim::Allocation> sim::hsa::describe_locks(Runtime& runtime, Interval interval) {
+  std::vector<Allocation> found;
+  for (Allocation lock : runtime.locks) {
+    if (lock.base >= interval.end || interval.begin >= lock.base + lock.size) continue;
+    if (runtime.topology.locks_by_svm) {
+      const Allocation pages = describe_pages(runtime, lock.base, lock.size);
+      lock.flags = pages.flags;
+      lock.accessible = pages.accessible;
+    }
+    found.push_back(lock);
+  }
+  return found;
+}
+
+hsa_status_t hsa_amd_memory_lock(void* host_ptr, size_t size, hsa_agent_t* agents, int num_agent,
+                                 void** agent_ptr) {
+  Call call(__func__, Needs::topology);
+  if (call.refused()) return call.refusal();
+  return add_lock(call, host_ptr, size, agents, num_agent, SIM_COARSE_GRAINED, agent_ptr);
+}
+
+hsa_status_t hsa_amd_memory_lock_to_pool(void* host_ptr, size_t size, hsa_agent_t* agents,
+                                         int num_agent, hsa_amd_memory_pool_t pool, uint32_t flags,
+                                         void** agent_ptr) {
+  Call call(__func__, Needs::topology);
+  if (call.refused()) return call.refusal();
+  if (flags != 0) return call.bad_argument("the flags are reserved");
+  const Pool* found = call.topology().find(pool);
+  if (found == nullptr || found->owner.is_gpu()) return call.bad_pool();
+  const bool is_fine = (found->global_flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED) != 0;
+  return add_lock(call, host_ptr, size, agents, num_agent,
+                  is_fine ? SIM_FINE_GRAINED : SIM_COARSE_GRAINED, agent_ptr);
 }
 
 hsa_status_t hsa_amd_memory_unlock(void* host_ptr) {

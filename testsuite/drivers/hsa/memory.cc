@@ -35,13 +35,25 @@ hsa_amd_pointer_info_t describe(const sim::Allocation& allocation, const Pool& p
   return info;
 }
 
-hsa_amd_pointer_info_t describe_lock(const sim::Allocation& lock) {
+hsa_amd_pointer_info_t describe(const sim::Allocation& allocation, const Origin& origin) {
+  hsa_amd_pointer_info_t info{};
+  info.type = origin.type;
+  info.agentBaseAddress = reinterpret_cast<void*>(allocation.base);
+  info.sizeInBytes = allocation.size;
+  info.agentOwner = origin.owner;
+  return info;
+}
+
+hsa_amd_pointer_info_t describe_lock(const sim::Allocation& lock, const Topology& topology) {
   hsa_amd_pointer_info_t info{};
   info.type = HSA_EXT_POINTER_TYPE_LOCKED;
   info.agentBaseAddress = reinterpret_cast<void*>(lock.alias);
   info.hostBaseAddress = reinterpret_cast<void*>(lock.base);
   info.sizeInBytes = lock.size;
-  info.global_flags = HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED;
+  info.agentOwner = topology.agents.front().handle;
+  info.global_flags = lock.flags == SIM_FINE_GRAINED
+                          ? HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED
+                          : HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED;
   return info;
 }
 
@@ -89,11 +101,16 @@ hsa_status_t hsa_amd_pointer_info(const void* ptr, hsa_amd_pointer_info_t* info,
   hsa_amd_pointer_info_t result = describe_unknown();
   std::vector<hsa_agent_t> agents;
   const auto address = reinterpret_cast<uintptr_t>(ptr);
-  if (const auto locks = describe_locks(call.runtime(), {address, address + 1}); !locks.empty()) {
-    result = describe_lock(locks.front());
+  if (const auto locks = describe_locks(call.runtime(), {address, address + 1});
+      !locks.empty() && !call.topology().locks_by_svm) {
+    result = describe_lock(locks.front(), call.topology());
     agents = agents_with_access(call.topology(), locks.front());
   } else if (const auto* allocation = call.state->memory.find(address)) {
-    result = describe(*allocation, *call.runtime().pool_of.at(allocation->base));
+    const Runtime& runtime = call.runtime();
+    if (const auto pool = runtime.pool_of.find(allocation->base); pool != runtime.pool_of.end())
+      result = describe(*allocation, *pool->second);
+    else if (runtime.origin_of.contains(allocation->base))
+      result = describe(*allocation, runtime.origin_of.at(allocation->base));
     agents = agents_with_access(call.topology(), *allocation);
   }
   result.size = std::min<uint32_t>(info->size, sizeof result);

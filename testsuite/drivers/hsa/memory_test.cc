@@ -143,6 +143,7 @@ MODEL_TEST(PointerInfo, HonoursTheSizeOfTheStructure) {
 }
 
 MODEL_TEST(Locks, MayOverlapAndAreUndoneByHostAddress) {
+  setenv("OMPMEM_SIM_HSA_ALIASED_LOCKS", "1", 1);
   start();
   std::vector<char> buffer(200);
   char* const first = buffer.data();

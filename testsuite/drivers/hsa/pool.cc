@@ -37,7 +37,7 @@ unsigned sim_flags(const Pool& pool) {
 
 hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t memory_pool,
                                           hsa_amd_memory_pool_info_t attribute, void* value) {
-  Call call(__func__);
+  Call call(__func__, Needs::topology);
   if (call.refused()) return call.refusal();
   const Pool* pool = call.topology().find(memory_pool);
   if (pool == nullptr) return call.bad_pool();
@@ -67,7 +67,7 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent,
                                                 hsa_amd_memory_pool_t memory_pool,
                                                 hsa_amd_agent_memory_pool_info_t attribute,
                                                 void* value) {
-  Call call(__func__);
+  Call call(__func__, Needs::topology);
   if (call.refused()) return call.refusal();
   const Agent* user = call.topology().find(agent);
   if (user == nullptr) return call.bad_agent();
@@ -118,6 +118,11 @@ hsa_status_t hsa_amd_memory_pool_free(void* ptr) {
   if (call.state->work.uses({base, call.state->memory.find(base)->size}))
     return call.bad_argument("pending work uses the allocation");
   call.runtime().pool_of.erase(base);
+  // The runtime has dropped its record and the GPUs' mappings before the kernel can object.
+  if (sim::integer_setting("OMPMEM_SIM_HSA_BUSY_FREES", 0) != 0) {
+    call.state->memory.allow_devices(base, 0);
+    return HSA_STATUS_ERROR;
+  }
   call.state->memory.release(base);
   return HSA_STATUS_SUCCESS;
 }

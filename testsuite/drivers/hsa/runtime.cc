@@ -21,6 +21,8 @@ Runtime* sim::hsa::current_runtime() {
   return runtime != nullptr && runtime->process == getpid() ? runtime : nullptr;
 }
 
+const Topology& sim::hsa::current_topology() { return runtime->topology; }
+
 hsa_status_t hsa_init() {
   Call call(__func__, Needs::process);
   if (call.refused()) return call.refusal();
@@ -51,7 +53,7 @@ hsa_status_t hsa_shut_down() {
 }
 
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void* value) {
-  Call call(__func__);
+  Call call(__func__, Needs::topology);
   if (call.refused()) return call.refusal();
   if (value == nullptr) return call.null_argument();
   const SvmSupport svm = call.topology().svm;

@@ -56,8 +56,11 @@ MODEL_TEST(Runtime, IsUnusableInAForkedChild) {
   char* block = new_pinned(1);
   in_child([=] {
     EXPECT_FALSE(host_can_read(block));
-    EXPECT_VIOLATION(hsa_amd_memory_pool_free(block), HSA_STATUS_ERROR_NOT_INITIALIZED);
-    EXPECT_VIOLATION(hsa_init(), HSA_STATUS_ERROR_NOT_INITIALIZED);
+    EXPECT_VIOLATION(hsa_amd_memory_pool_free(block), HSA_STATUS_ERROR);
+    EXPECT_OK(hsa_init());
+    EXPECT_EQ(pools(cpu()).size(), 3U);
+    void* mapped = nullptr;
+    EXPECT_EQ(hsa_amd_memory_lock(&mapped, 1, nullptr, 0, &mapped), HSA_STATUS_ERROR);
   });
   EXPECT_OK(hsa_amd_memory_pool_free(block));
 }

@@ -99,6 +99,12 @@ void hsa_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value) {
   call.state.announce_change();
 }
 
+void hsa_signal_add_screlease(hsa_signal_t signal, hsa_signal_value_t value) {
+  Call call(__func__);
+  if (Signal* found = find_signal(call, signal)) found->value += value;
+  call.state.announce_change();
+}
+
 hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t signal, hsa_signal_condition_t condition,
                                              hsa_signal_value_t compare_value,
                                              uint64_t timeout_hint,

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "testsuite/drivers/common/pages.h"
+#include "testsuite/drivers/common/vendor.h"
 #include "testsuite/drivers/hsa/call.h"
 
 using namespace sim::hsa;
@@ -83,8 +84,10 @@ hsa_status_t add_change(Call& call, Pair pair, SvmAttributes& changes) {
 bool exceeds_capacity(const Call& call, Interval pages) {
   const SvmRanges& ranges = call.runtime().svm;
   const size_t added = pages.end - pages.begin - ranges.bytes_within(pages);
-  return added > 0 &&
-         ranges.bytes_within({0, UINTPTR_MAX}) + added > call.state->memory.capacity(SIM_MANAGED);
+  size_t managed = added;
+  for (const auto& [known, attributes] : ranges.overlapping({0, UINTPTR_MAX}))
+    managed += attributes.by_lock ? 0 : known.end - known.begin;
+  return added > 0 && managed > call.state->memory.capacity(SIM_MANAGED);
 }
 
 // Every set of attributes that occurs in the pages.
@@ -143,8 +146,32 @@ std::vector<sim::Allocation> sim::hsa::describe_svm(Runtime& runtime, Interval i
   runtime.svm.drop_unmapped();
   std::vector<Allocation> allocations;
   for (const SvmRange& range : runtime.svm.overlapping(interval))
-    allocations.push_back(describe(runtime.topology, range));
+    if (!range.attributes.by_lock) allocations.push_back(describe(runtime.topology, range));
   return allocations;
+}
+
+void sim::hsa::open_in_place(Runtime& runtime, const Allocation& lock) {
+  SvmAttributes changes;
+  changes.by_lock = true;
+  changes.values[HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG] = lock.flags == SIM_FINE_GRAINED
+                                                       ? HSA_AMD_SVM_GLOBAL_FLAG_FINE_GRAINED
+                                                       : HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED;
+  for (const Agent& agent : runtime.topology.agents)
+    if ((lock.accessible & agent.device_bit()) != 0)
+      changes.access[agent.handle.handle] = HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE;
+  runtime.svm.drop_unmapped();
+  runtime.svm.apply(pages_of(reinterpret_cast<void*>(lock.base), lock.size), changes);
+}
+
+sim::Allocation sim::hsa::describe_pages(Runtime& runtime, uintptr_t address, size_t size) {
+  const Interval pages = pages_of(reinterpret_cast<void*>(address), size);
+  Allocation common{.flags = ~0U, .accessible = ~0U};
+  for (const SvmAttributes& attributes : attributes_within(runtime.svm, pages)) {
+    const Allocation part = describe(runtime.topology, {pages, attributes});
+    common.flags &= part.flags;
+    common.accessible &= part.accessible;
+  }
+  return common;
 }
 
 hsa_status_t hsa_amd_svm_attributes_set(void* ptr, size_t size, Pair* attribute_list,
@@ -167,15 +194,18 @@ hsa_status_t hsa_amd_svm_attributes_set(void* ptr, size_t size, Pair* attribute_
   return HSA_STATUS_SUCCESS;
 }
 
-// The address and the size are rounded separately, as the header has it.  Nothing moves.
+// The address and the size are rounded separately, as the header has it.  Nothing moves.  The
+// runtime tells the kernel later, from a thread of its own, and asserts that this succeeds.
 hsa_status_t hsa_amd_svm_prefetch_async(void* ptr, size_t size, hsa_agent_t agent,
                                         uint32_t num_dep_signals, const hsa_signal_t* /*signals*/,
                                         hsa_signal_t completion_signal) {
   Call call(__func__);
   if (call.refused()) return call.refusal();
   if (const hsa_status_t error = check_request(call, ptr, size, nullptr, 0)) return error;
-  if (num_dep_signals != 0 || completion_signal.handle != 0)
-    return call.bad_argument("signals are not modelled for a prefetch");
+  if (num_dep_signals != 0) return call.bad_argument("dependencies are not modelled");
+  const auto signal = call.runtime().signals.find(completion_signal.handle);
+  if (completion_signal.handle != 0 && signal == call.runtime().signals.end())
+    return call.misuse(HSA_STATUS_ERROR_INVALID_SIGNAL, "no such signal");
   if (call.topology().find(agent) == nullptr) return call.bad_agent();
   const uintptr_t begin = pages_of(ptr, size).begin;
   const Interval pages{begin, begin + sim::page_ceiling(size)};
@@ -185,6 +215,19 @@ hsa_status_t hsa_amd_svm_prefetch_async(void* ptr, size_t size, hsa_agent_t agen
   changes.values[HSA_AMD_SVM_ATTRIB_PREFETCH_LOCATION] = agent.handle;
   call.runtime().svm.drop_unmapped();
   call.runtime().svm.apply(pages, changes);
+
+  const auto move = [pages](sim::LockedState& state) {
+    SvmRanges& ranges = current_runtime()->svm;
+    ranges.drop_unmapped();
+    if (ranges.bytes_within(pages) < pages.end - pages.begin)
+      state.report_violation("hsa_amd_svm_prefetch_async", "the range was unmapped meanwhile");
+  };
+  if (completion_signal.handle == 0) {
+    call.state->work.submit({}, move);
+  } else {
+    --signal->second.value;  // The caller has counted the prefetch in the signal already.
+    sim::vendor::submit(call.state, completion_signal.handle, move, {});
+  }
   return HSA_STATUS_SUCCESS;
 }
 

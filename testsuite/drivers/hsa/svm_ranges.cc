@@ -19,6 +19,7 @@ void append(std::vector<SvmRange>& ranges, Interval pages, const SvmAttributes& 
 SvmAttributes changed(SvmAttributes attributes, const SvmAttributes& changes) {
   for (const auto& [attribute, value] : changes.values) attributes.values[attribute] = value;
   for (const auto& [agent, access] : changes.access) attributes.access[agent] = access;
+  attributes.by_lock |= changes.by_lock;
   return attributes;
 }
 

@@ -15,6 +15,7 @@ namespace sim::hsa {
 struct SvmAttributes {
   std::map<uint64_t, uint64_t> values;  // By attribute, for those that are not about access.
   std::map<uint64_t, uint64_t> access;  // The attribute that was last set, by agent handle.
+  bool by_lock = false;                 // A lock has set some, so the pages are not SIM_MANAGED.
 
   bool operator==(const SvmAttributes&) const = default;
 };

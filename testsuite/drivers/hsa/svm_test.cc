@@ -134,6 +134,27 @@ MODEL_TEST(Svm, IsUnknownToPointerInfoAndToAChild) {
   in_child([=] { EXPECT_EQ(control().query(range).kind, SIM_PAGEABLE); });
 }
 
+MODEL_TEST(Svm, StandsInForALockAndOutlastsIt) {
+  start();
+  char* range = map(2);
+  void* mapped = nullptr;
+  EXPECT_OK(hsa_amd_memory_lock(range + 8, 8, nullptr, 0, &mapped));
+  EXPECT_EQ(mapped, range + 8);
+  hsa_amd_pointer_info_t info{};
+  info.size = sizeof info;
+  EXPECT_OK(hsa_amd_pointer_info(mapped, &info, nullptr, nullptr, nullptr));
+  EXPECT_EQ(info.type, HSA_EXT_POINTER_TYPE_UNKNOWN);
+  EXPECT_EQ(control().query(range + 8).flags, SIM_COARSE_GRAINED);
+
+  EXPECT_OK(hsa_amd_memory_lock_to_pool(range, 8, nullptr, 0, pools(cpu())[fine_pool], 0, &mapped));
+  EXPECT_EQ(control().query(range + 8).flags, SIM_FINE_GRAINED) << "the grain is the page's";
+  EXPECT_OK(hsa_amd_memory_unlock(range));
+  EXPECT_OK(hsa_amd_memory_unlock(range + 8));
+  EXPECT_EQ(access_by(gpu(), range, page), HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE_IN_PLACE);
+  EXPECT_EQ(access_by(gpu(), range + page, page), HSA_AMD_SVM_ATTRIB_AGENT_NO_ACCESS);
+  EXPECT_EQ(control().live(SIM_MANAGED).bytes, 0U);
+}
+
 MODEL_TEST(Svm, CountsAgainstTheManagedCapacity) {
   start();
   control().set_capacity(SIM_MANAGED, page);

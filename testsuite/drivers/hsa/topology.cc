@@ -1,5 +1,7 @@
 #include "testsuite/drivers/hsa/topology.h"
 
+#include <sstream>
+
 #include "testsuite/drivers/common/report.h"
 #include "testsuite/drivers/sim.h"
 
@@ -39,6 +41,18 @@ SvmSupport svm_support() {
   die(variable, "expected none, explicit or default");
 }
 
+bool locks_by_svm(SvmSupport svm) {
+  return svm != SvmSupport::none && integer_setting("OMPMEM_SIM_HSA_ALIASED_LOCKS", 0) == 0;
+}
+
+std::string isa_of(int physical_number) {
+  std::istringstream list{std::string(environment("OMPMEM_SIM_HSA_ISAS"))};
+  std::string isa;
+  for (int number = 0; std::getline(list, isa, ','); ++number)
+    if (number == physical_number) return isa;
+  return "gfx90a";
+}
+
 template <class Object>
 const Object* with_handle(const std::vector<Object>& objects, uint64_t handle) {
   for (const Object& object : objects)
@@ -66,8 +80,11 @@ const Pool* Topology::find(hsa_amd_memory_pool_t pool) const {
 Topology read_topology(const Machine& machine) {
   Topology topology;
   topology.svm = svm_support();
+  topology.locks_by_svm = locks_by_svm(topology.svm);
   const auto add_agent = [&](int node, int device) {
-    topology.agents.push_back({{new_handle()}, static_cast<uint32_t>(node), device});
+    const std::string name =
+        device == SIM_NO_DEVICE ? "Simulated CPU" : isa_of(machine.physical_numbers[device]);
+    topology.agents.push_back({{new_handle()}, static_cast<uint32_t>(node), device, name});
   };
   const auto add_pool = [&](hsa_amd_segment_t segment, uint32_t flags, unsigned barred = 0) {
     topology.pools.push_back({{new_handle()}, topology.agents.back(), segment, flags, barred});

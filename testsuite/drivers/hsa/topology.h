@@ -6,6 +6,7 @@
 #include <hsa/hsa_ext_amd.h>
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "testsuite/drivers/common/settings.h"
@@ -18,6 +19,7 @@ struct Agent {
   hsa_agent_t handle;
   uint32_t node;
   int device;  // SIM_NO_DEVICE for a CPU.
+  std::string name;
 
   bool is_gpu() const { return device >= 0; }
   unsigned device_bit() const { return is_gpu() ? 1U << device : 0; }
@@ -39,6 +41,7 @@ struct Topology {
   std::vector<Agent> agents;
   std::vector<Pool> pools;
   SvmSupport svm = SvmSupport::by_request;
+  bool locks_by_svm = true;
 
   // Null for an unknown handle.
   const Agent* find(hsa_agent_t agent) const;

@@ -17,6 +17,7 @@ std::span<const std::string_view> call_names() {
       "hsa_signal_destroy",
       "hsa_signal_load_scacquire",
       "hsa_signal_store_screlease",
+      "hsa_signal_add_screlease",
       "hsa_signal_wait_scacquire",
       "hsa_memory_copy",
       "hsa_amd_memory_async_copy",
@@ -33,7 +34,10 @@ std::span<const std::string_view> call_names() {
       "hsa_amd_svm_attributes_set",
       "hsa_amd_svm_prefetch_async",
       "hsa_amd_memory_lock",
+      "hsa_amd_memory_lock_to_pool",
       "hsa_amd_memory_unlock",
+      "hsa_amd_ipc_memory_attach",
+      "hsa_amd_vmem_address_reserve",
       "hsa_amd_svm_attributes_get",
   };
   return names;
