@@ -89,8 +89,11 @@ hsa_status_t hsa_amd_memory_unlock(void* host_ptr) {
   if (call.refused()) return call.refusal();
   std::vector<sim::Allocation>& locks = call.runtime().locks;
   const auto base = reinterpret_cast<uintptr_t>(host_ptr);
-  if (std::ranges::count(locks, base, &sim::Allocation::base) != 1)
+  // Through SVM an unlock changes nothing, so it cannot end the wrong one of two.
+  const auto count = std::ranges::count(locks, base, &sim::Allocation::base);
+  if (count == 0 || (count > 1 && !call.topology().locks_by_svm))
     return call.bad_argument("the address is not the start of exactly one lock");
-  locks.erase(std::ranges::find(locks, base, &sim::Allocation::base));
+  const auto last = std::ranges::find(locks.rbegin(), locks.rend(), base, &sim::Allocation::base);
+  locks.erase(std::next(last).base());
   return HSA_STATUS_SUCCESS;
 }
