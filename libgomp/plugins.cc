@@ -195,9 +195,14 @@ PluginDevice Plugins::nth_device(int number) const {
 }
 
 PluginDevice Plugins::find(const OffloadDevice& device) const {
-  for (const Plugin& plugin : usable)
-    if (plugin.get_type && plugin.get_type() == device.type && device.ordinal < plugin.device_count)
-      return {&plugin, device.ordinal};
+  for (const Plugin& plugin : usable) {
+    if (!plugin.get_type || plugin.get_type() != device.type) continue;
+    const DriverScope scope;
+    const int count = host_runtime()->acc_get_num_devices(device.type);
+    const int own =
+        plugin.match_device ? plugin.match_device(device.ordinal, count) : device.ordinal;
+    if (own >= 0 && own < plugin.device_count) return {&plugin, own};
+  }
   return {};
 }
 

@@ -15,6 +15,7 @@ namespace ompmem {
   HOOK(get_num_devices)           \
   HOOK(get_name)                  \
   HOOK(get_type)                  \
+  HOOK(match_device)              \
   HOOK(last_error)                \
   HOOK(can_page_lock)             \
   HOOK(host_node)                 \

@@ -38,6 +38,10 @@ const char* GOMP_OFFLOAD_get_name(void);
    numbers to the plugin's own. */
 int GOMP_OFFLOAD_get_type(void);
 
+/* The device that is number `ordinal` of the `count` that libgomp has of that type, or -1 if none
+   is known to be. The default is `ordinal`. This must not open a device. */
+int GOMP_OFFLOAD_match_device(int ordinal, int count);
+
 /* Why the calling thread's last hook failed or found no device; NULL if unknown. */
 const char* GOMP_OFFLOAD_last_error(void);
 
