@@ -71,7 +71,7 @@ std::optional<ompmem_pointer_info> describe_ours(const void* address) {
   return info_of(lent->nature, lent->region.base, lent->region.size, nullptr);
 }
 
-ompmem_status ask_drivers(const void* address, ompmem_pointer_info& info) {
+ompmem_status ask_drivers(const void* address, ompmem_pointer_info& info, PluginDevice* owner) {
   for (const Plugin& plugin : plugins().usable) {
     if (!plugin.query_pointer || plugin.device_count == 0) continue;
     ompmem_plugin_allocation allocation{};
@@ -84,6 +84,7 @@ ompmem_status ask_drivers(const void* address, ompmem_pointer_info& info) {
             : Nature{allocation.memory == OMPMEM_PLUGIN_USM ? OMPMEM_KIND_USM : OMPMEM_KIND_DEVICE,
                      number_of({&plugin, allocation.device})};
     info = info_of(nature, allocation.base, allocation.size, nullptr);
+    if (owner) *owner = {&plugin, allocation.device};
     break;
   }
   return OMPMEM_SUCCESS;
@@ -99,7 +100,7 @@ std::optional<LiveBlock> find_pools_block_slowly(void* address) {
   return find_anywhere(address, nullptr, false);
 }
 
-ompmem_status describe(const void* address, ompmem_pointer_info& info) {
+ompmem_status describe(const void* address, ompmem_pointer_info& info, PluginDevice* owner) {
   const std::optional<ompmem_pointer_info> ours = describe_ours(address);
   info = ours.value_or(info_of({}, nullptr, 0, nullptr));
   if (info.kind != OMPMEM_KIND_PAGEABLE) return OMPMEM_SUCCESS;
@@ -109,7 +110,7 @@ ompmem_status describe(const void* address, ompmem_pointer_info& info) {
     info.size = pin->size;
     return OMPMEM_SUCCESS;
   }
-  return ours || !address ? OMPMEM_SUCCESS : ask_drivers(address, info);
+  return ours || !address ? OMPMEM_SUCCESS : ask_drivers(address, info, owner);
 }
 
 }  // namespace ompmem::objects

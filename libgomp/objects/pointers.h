@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libgomp/objects/pool.h"
+#include "libgomp/plugins.h"
 
 namespace ompmem::objects {
 
@@ -23,6 +24,9 @@ inline std::optional<LiveBlock> find_pools_block(void* address) {
   return Pool::any() ? find_pools_block_slowly(address) : std::nullopt;
 }
 
-ompmem_status describe(const void* address, ompmem_pointer_info& info);
+// Memory that only a driver knows sets `owner`, even if its GPU has no number. The ordinal is -1
+// where the driver names no GPU.
+ompmem_status describe(const void* address, ompmem_pointer_info& info,
+                       PluginDevice* owner = nullptr);
 
 }  // namespace ompmem::objects

@@ -53,19 +53,32 @@ struct CopyEnd {
   char* address;
   ompmem_kind kind = OMPMEM_KIND_PAGEABLE;
   int device = OMPMEM_HOST;
+  PluginDevice owner{};    // Of device memory. A GPU that libgomp skips has this, but no number.
   bool is_uniform = true;  // Drivers refuse a range that runs out of pinned memory, or into it.
 
   bool is_on_device() const { return kind == OMPMEM_KIND_DEVICE; }
 
+  bool has_device_of(const CopyEnd& other) const {
+    return device == other.device && owner.plugin == other.owner.plugin &&
+           owner.ordinal == other.owner.ordinal;
+  }
+
   bool blocks_way_to(const CopyEnd& other) const {
-    return other.is_on_device() && (is_on_device() ? device != other.device : !is_uniform);
+    return other.is_on_device() && (is_on_device() ? !has_device_of(other) : !is_uniform);
   }
 
   ompmem_status examine(size_t size) {
     ompmem_pointer_info info = OMPMEM_POINTER_INFO_INIT;
-    if (const ompmem_status status = describe(address, info)) return status;
+    if (const ompmem_status status = describe(address, info, &owner)) return status;
     kind = info.kind;
     device = info.device;
+    if (is_on_device() && device != OMPMEM_HOST) owner = plugin_device(device);
+    if (is_on_device() && device == OMPMEM_HOST &&
+        (!owner.plugin || owner.ordinal < 0 || !owner.plugin->device_copy))
+      return fail(OMPMEM_ERROR_UNSUPPORTED,
+                  "%p is device memory, but its driver does not say which GPU can copy it; use the "
+                  "copy routines of the library that mapped it",
+                  static_cast<void*>(address));
     if (info.base && address_of(address) + size <= address_of(info.base) + info.size)
       return OMPMEM_SUCCESS;
     ompmem_pointer_info last = OMPMEM_POINTER_INFO_INIT;
@@ -80,10 +93,10 @@ struct CopyEnd {
 
 // At least one end is on a device, and the other is there too or on the host.
 ompmem_status copy_directly(const CopyEnd& to, const CopyEnd& from, size_t size, Handle* handle) {
-  const int device = to.is_on_device() ? to.device : from.device;
-  Transfer transfer{plugin_device(device), nullptr};
-  if (const auto [plugin, ordinal] = transfer.device;
-      plugin && plugin->copy_start && plugin->copy_wait) {
+  const CopyEnd& on_device = to.is_on_device() ? to : from;
+  Transfer transfer{on_device.owner, nullptr};
+  const auto [plugin, ordinal] = transfer.device;
+  if (plugin && plugin->copy_start && plugin->copy_wait) {
     const DriverScope scope;
     if (!plugin->copy_start(ordinal, to.address, from.address, size, &transfer.token))
       return plugin->fail(ordinal, "start a copy");
@@ -93,10 +106,16 @@ ompmem_status copy_directly(const CopyEnd& to, const CopyEnd& from, size_t size,
     if (handle && is_pinned && (*handle = publish_transfer(transfer))) return OMPMEM_SUCCESS;
     return transfer.wait();
   }
+  if (plugin && on_device.device == OMPMEM_HOST) {
+    const DriverScope scope;
+    return plugin->device_copy(ordinal, to.address, from.address, size)
+               ? OMPMEM_SUCCESS
+               : plugin->fail(ordinal, "copy its memory");
+  }
   const auto copy = !to.is_on_device()     ? device_memory::download
                     : !from.is_on_device() ? device_memory::upload
                                            : device_memory::copy;
-  return copy(device, to.address, from.address, size);
+  return copy(on_device.device, to.address, from.address, size);
 }
 
 ompmem_status copy_between(const CopyEnd& to, const CopyEnd& from, size_t size, Handle* handle) {
