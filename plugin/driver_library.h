@@ -13,11 +13,20 @@ class DriverLibrary {
  public:
   explicit constexpr DriverLibrary(const char* file) : file_(file) {}
 
-  bool open(const char* description) {
-    object_ = SharedObject::load(file_);
+  bool open_if_loaded() {
+    object_ = SharedObject::already_loaded(file_);
+    if (!object_) dlerror();  // The program must not find our error there.
+    return static_cast<bool>(object_);
+  }
+
+  // Without a path, the loader looks for the file.
+  bool open(const char* description, const char* path = nullptr) {
+    object_ = SharedObject::load(path ? path : file_);
     if (!object_) snprintf(problem_, sizeof problem_, "no %s (%s)", description, dlerror());
     return static_cast<bool>(object_);
   }
+
+  void rule_out(const char* reason) { snprintf(problem_, sizeof problem_, "%s", reason); }
 
   template <class Function>
   bool find(const char* symbol, Function*& function) const {

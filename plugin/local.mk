@@ -36,9 +36,13 @@ endif
 if HAVE_HSA
 lib_LTLIBRARIES += libompmem-plugin-hsa.la
 libompmem_plugin_hsa_la_SOURCES = $(PLUGIN_SOURCES_COMMON) \
-  plugin/hsa/plugin.cc plugin/hsa/ranges.cc plugin/hsa/runtime.cc plugin/hsa/runtime.h \
-  plugin/hsa/device_memory.cc plugin/hsa/markers.cc plugin/hsa/transfers.cc \
-  plugin/hsa/topology.cc plugin/hsa/topology.h plugin/hsa/usm_records.h
+  libgomp/linux/mapping.cc libgomp/support/process.cc \
+  plugin/hsa/device_memory.cc plugin/hsa/hints.cc plugin/hsa/hints.h \
+  plugin/hsa/location.cc plugin/hsa/location.h plugin/hsa/locks.cc plugin/hsa/locks.h \
+  plugin/hsa/markers.cc plugin/hsa/numbering.cc plugin/hsa/plugin.cc \
+  plugin/hsa/pointers.cc plugin/hsa/pointers.h plugin/hsa/records.h \
+  plugin/hsa/runtime.cc plugin/hsa/runtime.h plugin/hsa/topology.cc plugin/hsa/topology.h \
+  plugin/hsa/transfers.cc
 libompmem_plugin_hsa_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS) $(HSA_CFLAGS)
 libompmem_plugin_hsa_la_LIBADD = -ldl -lpthread
 libompmem_plugin_hsa_la_LDFLAGS = -module

@@ -56,7 +56,8 @@ inline NodeSet allowed_nodes() {
 }
 
 struct NodePolicy {
-  static constexpr int kPreferredMany = 5;  // Linux 5.15.
+  static constexpr int kPreferredMany = 5;       // Linux 5.15.
+  static constexpr int kWeightedInterleave = 6;  // Linux 6.9.
 
   int mode = MPOL_DEFAULT;
   NodeSet nodes{};
@@ -66,6 +67,11 @@ struct NodePolicy {
     if (syscall(SYS_get_mempolicy, &policy.mode, &policy.nodes, kNodeMaskBits, nullptr, 0L) != 0)
       return std::nullopt;
     return policy;
+  }
+
+  bool interleaves() const {
+    const int plain = mode & ~MPOL_MODE_FLAGS;
+    return plain == MPOL_INTERLEAVE || plain == kWeightedInterleave;
   }
 
   bool apply_to_thread() const {

@@ -2,10 +2,16 @@
 #include <ompmem/plugin.h>
 #include <sys/mman.h>
 
+#include <atomic>
+
+#include "libgomp/linux/mapping.h"
 #include "libgomp/linux/node_policy.h"
+#include "libgomp/support/process.h"
 #include "libgomp/support/text.h"
+#include "plugin/hsa/hints.h"
+#include "plugin/hsa/pointers.h"
+#include "plugin/hsa/records.h"
 #include "plugin/hsa/topology.h"
-#include "plugin/hsa/usm_records.h"
 #include "plugin/last_error.h"
 
 using namespace ompmem;
@@ -15,24 +21,30 @@ namespace {
 
 constexpr int kAccDeviceRadeon = 8;
 
-constinit UsmRecords usm;
+constinit Records<ompmem_plugin_allocation> usm;
 
-// A pool lies on its own node, whatever the thread's policy.
-hsa_amd_memory_pool_t pool_for_thread(hsa_amd_memory_pool_t otherwise) {
+int node_for(const backend::NodePolicy& policy, const backend::NodeSet& nodes) {
+  static constinit std::atomic<int> last_turn{-1};
+  if (policy.interleaves()) return last_turn = nodes.after(last_turn);
+  int own = -1;
+  syscall(SYS_getcpu, nullptr, &own, nullptr);
+  return nodes.has(own) ? own : nodes.first();
+}
+
+// A pool lies on its own node, whatever the thread's policy, so that is followed chunk by chunk.
+hsa_amd_memory_pool_t pool_for_thread() {
   const std::optional<backend::NodePolicy> policy = backend::NodePolicy::of_thread();
+  backend::NodeSet nodes;
   for (int node = 0; policy && node < int{Topology::kMostCpus}; ++node)
-    if (const auto pool = topology.node_pools[node]; pool && policy->nodes.has(node)) return *pool;
-  return otherwise;
+    if (topology.node_pools[node] && policy->nodes.has(node)) nodes.add(node);
+  return *(nodes.count() == 0 ? topology.host_pool : topology.node_pools[node_for(*policy, nodes)]);
 }
 
 hsa_status_t pool_alloc(size_t size, void*& memory) {
   memory = nullptr;
-  if (!topology.host_pool) {
-    plugin::set_last_error("no fine-grained host memory pool is open to every GPU");
-    return HSA_STATUS_ERROR;
-  }
+  if (!topology.has_host_pool()) return HSA_STATUS_ERROR;
   void* allocated = nullptr;
-  hsa_status_t status = allocate_from(pool_for_thread(*topology.host_pool), size, allocated);
+  hsa_status_t status = allocate_from(pool_for_thread(), size, allocated);
   if (status != HSA_STATUS_SUCCESS) return status;
   // Each call replaces the set of agents, so all are named at once.
   status =
@@ -58,11 +70,15 @@ std::optional<uint64_t> svm_grain() {
 void* svm_alloc(size_t size) {
   const std::optional<uint64_t> grain = svm_grain();
   if (!grain) return nullptr;
-  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) {
+  const size_t page = system_page_size();
+  errno = ENOMEM;
+  void* memory = size <= PTRDIFF_MAX ? backend::map(align_up(size, page), page) : nullptr;
+  if (!memory) {
     plugin::set_last_system_error("mmap");
     return nullptr;
   }
+  // A fork would write-protect the pages, and the kernel stops the GPU's queues for that.
+  madvise(memory, size, MADV_DONTFORK);
   hsa_amd_svm_attribute_pair_t attributes[1 + Topology::kMostGpus] = {
       {HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG, *grain}};
   size_t count = 1;
@@ -75,6 +91,7 @@ void* svm_alloc(size_t size) {
 
 bool release_usm(void* memory, size_t size) {
   if (!topology.has_svm) return pool_free(memory);
+  wait_for_prefetches();
   if (munmap(memory, size) == 0) return true;
   plugin::set_last_system_error("munmap");
   return false;
@@ -117,8 +134,7 @@ void* GOMP_OFFLOAD_usm_alloc(int device, size_t size) {
     pool_alloc(size, memory);
   if (!memory || usm.add({OMPMEM_PLUGIN_USM, device, memory, size})) return memory;
   release_usm(memory, size);
-  plugin::set_last_error("out of memory");
-  plugin::set_last_error_code(0, true);
+  set_out_of_memory();
   return nullptr;
 }
 
@@ -144,17 +160,7 @@ bool GOMP_OFFLOAD_query_pointer(const void* address, ompmem_plugin_allocation* a
   *allocation =
       usm.find(address).value_or(ompmem_plugin_allocation{OMPMEM_PLUGIN_UNKNOWN, -1, nullptr, 0});
   if (allocation->memory == OMPMEM_PLUGIN_USM || topology.gpu_count == 0 || !address) return true;
-  hsa_amd_pointer_info_t info{};
-  info.size = sizeof info;
-  if (!OMPMEM_HSA_TRY(hsa_amd_pointer_info, address, &info, nullptr, nullptr, nullptr))
-    return false;
-  if (info.type == HSA_EXT_POINTER_TYPE_UNKNOWN) return true;
-  if (info.type == HSA_EXT_POINTER_TYPE_LOCKED) {
-    *allocation = {OMPMEM_PLUGIN_PINNED, -1, info.hostBaseAddress, info.sizeInBytes};
-    return true;
-  }
-  const int device = topology.ordinal_of(info.agentOwner);
-  *allocation = {device < 0 ? OMPMEM_PLUGIN_PINNED : OMPMEM_PLUGIN_DEVICE, device,
-                 info.agentBaseAddress, info.sizeInBytes};
-  return true;
+  const std::optional<Description> found = describe(address);
+  if (found) *allocation = found->allocation;
+  return found.has_value();
 }

@@ -1,25 +1,72 @@
 #include "plugin/hsa/runtime.h"
 
+#include <sys/mman.h>
+
 #include "plugin/driver_library.h"
+#include "plugin/hsa/location.h"
 
 namespace ompmem::hsa {
 namespace {
 
 constinit Runtime functions{};
-constinit plugin::DriverLibrary library("libhsa-runtime64.so.1");
+constinit plugin::DriverLibrary library(kSoname);
+constinit bool was_loaded_by_others = false;
+
+bool open_library() {
+  was_loaded_by_others = library.open_if_loaded();
+  if (was_loaded_by_others) return true;
+  char room[PATH_MAX];
+  const char* path = locate_runtime(room);
+  if (!path) library.rule_out("no AMD GPU (there is no /dev/kfd)");
+  return path && library.open("HSA runtime", path);
+}
 
 [[gnu::constructor]] void open_runtime() {
-  if (!library.open("HSA runtime")) return;
+  if (!open_library()) return;
 #define OMPMEM_FIND_FUNCTION(name) library.require(#name, functions.name);
   OMPMEM_HSA_FUNCTIONS(OMPMEM_FIND_FUNCTION)
 #undef OMPMEM_FIND_FUNCTION
   library.find("hsa_amd_svm_attributes_set", functions.hsa_amd_svm_attributes_set);
+  library.find("hsa_amd_svm_attributes_get", functions.hsa_amd_svm_attributes_get);
   library.find("hsa_amd_svm_prefetch_async", functions.hsa_amd_svm_prefetch_async);
+}
+
+// In a child forked after hsa_init, that call and the walks succeed, but none reaches the kernel.
+// A lock shows this without touching the runtime's own memory, which the child lacks.
+bool reaches_kernel() {
+  void* page = mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (page == MAP_FAILED) return true;
+  void* on_device = nullptr;
+  const hsa_status_t status = functions.hsa_amd_memory_lock(page, 1, nullptr, 0, &on_device);
+  if (status == HSA_STATUS_SUCCESS) functions.hsa_amd_memory_unlock(page);
+  munmap(page, 1);
+  return status != HSA_STATUS_ERROR;
+}
+
+bool is_forgotten(void* memory) {
+  hsa_amd_pointer_info_t info{};
+  info.size = sizeof info;
+  return functions.hsa_amd_pointer_info(memory, &info, nullptr, nullptr, nullptr) ==
+             HSA_STATUS_SUCCESS &&
+         info.type == HSA_EXT_POINTER_TYPE_UNKNOWN;
 }
 
 }  // namespace
 
 const Runtime* runtime() { return library.is_usable() ? &functions : nullptr; }
+
+bool start_runtime() {
+  if (!runtime() || !succeeded("hsa_init", functions.hsa_init())) return false;
+  if (!was_loaded_by_others || reaches_kernel()) return true;
+  plugin::set_last_error(
+      "the HSA runtime cannot reach its driver, as in a process forked after hsa_init");
+  return false;
+}
+
+void set_out_of_memory() {
+  plugin::set_last_error("out of memory");
+  plugin::set_last_error_code(0, true);
+}
 
 bool succeeded(const char* function, hsa_status_t status) {
   if (status == HSA_STATUS_SUCCESS) return true;
@@ -40,11 +87,12 @@ hsa_status_t allocate_from(hsa_amd_memory_pool_t pool, size_t size, void*& memor
   return status;
 }
 
-// A runtime that has shut down has freed everything itself.
+// A runtime that has shut down has freed everything itself. When the kernel refuses a free, the
+// runtime has already closed the memory to the GPUs and forgotten it, so it must not be used again.
 bool pool_free(void* memory) {
   const hsa_status_t status = functions.hsa_amd_memory_pool_free(memory);
   return status == HSA_STATUS_ERROR_NOT_INITIALIZED ||
-         succeeded("hsa_amd_memory_pool_free", status);
+         succeeded("hsa_amd_memory_pool_free", status) || is_forgotten(memory);
 }
 
 hsa_signal_value_t wait_for(hsa_signal_t signal) {

@@ -11,6 +11,7 @@ namespace ompmem::hsa {
   FUNCTION(hsa_status_string)                  \
   FUNCTION(hsa_signal_create)                  \
   FUNCTION(hsa_signal_store_screlease)         \
+  FUNCTION(hsa_signal_add_screlease)           \
   FUNCTION(hsa_amd_memory_async_copy)          \
   FUNCTION(hsa_signal_load_scacquire)          \
   FUNCTION(hsa_signal_wait_scacquire)          \
@@ -25,6 +26,7 @@ namespace ompmem::hsa {
   FUNCTION(hsa_amd_memory_pool_allocate)       \
   FUNCTION(hsa_amd_memory_pool_free)           \
   FUNCTION(hsa_amd_memory_lock)                \
+  FUNCTION(hsa_amd_memory_lock_to_pool)        \
   FUNCTION(hsa_amd_memory_unlock)              \
   FUNCTION(hsa_amd_agents_allow_access)        \
   FUNCTION(hsa_amd_pointer_info)
@@ -33,12 +35,19 @@ struct Runtime {
 #define OMPMEM_DECLARE_FUNCTION(name) decltype(&::name) name;  // NOLINT(*-parentheses)
   OMPMEM_HSA_FUNCTIONS(OMPMEM_DECLARE_FUNCTION)
   OMPMEM_DECLARE_FUNCTION(hsa_amd_svm_attributes_set)  // Null before ROCm 4.3.
+  OMPMEM_DECLARE_FUNCTION(hsa_amd_svm_attributes_get)  // Likewise.
   OMPMEM_DECLARE_FUNCTION(hsa_amd_svm_prefetch_async)  // Likewise.
 #undef OMPMEM_DECLARE_FUNCTION
 };
 
 // Null, with the last error set, if the library is missing.
 const Runtime* runtime();
+
+// Calls hsa_init, for good. False if that fails, or if the runtime is a parent process's.
+bool start_runtime();
+
+// For want of room for the plugin's own records.
+void set_out_of_memory();
 
 // True for HSA_STATUS_SUCCESS; anything else becomes the last error.
 bool succeeded(const char* function, hsa_status_t status);

@@ -99,6 +99,15 @@ bool Topology::has_device(int ordinal) const {
   return false;
 }
 
+bool Topology::has_host_pool() const {
+  if (!host_pool) plugin::set_last_error("no fine-grained host memory pool is open to every GPU");
+  return host_pool.has_value();
+}
+
+bool Topology::is_cpu(hsa_agent_t agent) const {
+  return std::ranges::count(cpus, cpus + cpu_count, agent.handle, &hsa_agent_t::handle) != 0;
+}
+
 int Topology::ordinal_of(hsa_agent_t agent) const {
   const hsa_agent_t* gpu =
       std::ranges::find(gpus, gpus + gpu_count, agent.handle, &hsa_agent_t::handle);
@@ -118,7 +127,7 @@ int Topology::node_of(int ordinal) const {
 
 Topology discover_topology() {
   Topology found{};
-  if (!runtime() || !succeeded("hsa_init", runtime()->hsa_init())) return {};
+  if (!start_runtime()) return {};
   const auto add_gpu = [&](hsa_agent_t gpu) {
     if (found.gpu_count < Topology::kMostGpus) found.gpus[found.gpu_count++] = gpu;
   };
@@ -131,7 +140,7 @@ Topology discover_topology() {
     return suits_host_memory(pool, {found.gpus, found.gpu_count});
   };
   for_each_agent(HSA_DEVICE_TYPE_CPU, [&](hsa_agent_t cpu) {
-    if (found.cpu.handle == 0) found.cpu = cpu;
+    if (found.cpu_count < Topology::kMostCpus) found.cpus[found.cpu_count++] = cpu;
     const std::optional<hsa_amd_memory_pool_t> pool = first_pool(cpu, suits);
     if (!found.host_pool) found.host_pool = pool;
     const std::optional<uint32_t> node = agent_info<uint32_t>(cpu, HSA_AGENT_INFO_NODE);
@@ -139,8 +148,8 @@ Topology discover_topology() {
   });
   for (unsigned gpu = 0; gpu < found.gpu_count; ++gpu)
     found.device_pools[gpu] = first_pool(found.gpus[gpu], suits_device_memory);
-  found.has_svm =
-      runtime()->hsa_amd_svm_attributes_set && system_flag(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED);
+  found.has_svm = runtime()->hsa_amd_svm_attributes_set && runtime()->hsa_amd_svm_attributes_get &&
+                  system_flag(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED);
   found.svm_is_open_by_default =
       found.has_svm && system_flag(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT);
   return found;

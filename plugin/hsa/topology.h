@@ -11,13 +11,15 @@ struct Topology {
   static constexpr unsigned kMostGpus = 64;
   hsa_agent_t gpus[kMostGpus];
   unsigned gpu_count;
-  hsa_agent_t cpu;  // The first.
+
+  static constexpr unsigned kMostCpus = 64;
+  hsa_agent_t cpus[kMostCpus];
+  unsigned cpu_count;
 
   // Fine-grained, not meant for kernel arguments, and open to every GPU.
   std::optional<hsa_amd_memory_pool_t> host_pool;
 
   // The like of each CPU agent. The driver numbers those as the kernel does its NUMA nodes.
-  static constexpr unsigned kMostCpus = 64;
   std::optional<hsa_amd_memory_pool_t> node_pools[kMostCpus];
 
   // Each GPU's own coarse-grained memory.
@@ -28,6 +30,9 @@ struct Topology {
 
   // If not, the last error says so.
   bool has_device(int ordinal) const;
+  bool has_host_pool() const;
+
+  bool is_cpu(hsa_agent_t agent) const;
 
   // The NUMA node closest to a GPU, or -1.
   int node_of(int ordinal) const;

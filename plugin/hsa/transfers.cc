@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "plugin/hsa/pointers.h"
 #include "plugin/hsa/topology.h"
 #include "plugin/last_error.h"
 
@@ -46,26 +47,14 @@ struct End {
   bool is_on_gpu;
 };
 
-// Nothing for memory that the GPU may be unable to reach.
-std::optional<End> reach(int device, const void* memory) {
-  hsa_amd_pointer_info_t info{};
-  info.size = sizeof info;
-  void* address = const_cast<void*>(memory);
-  uint32_t count = 0;
-  hsa_agent_t* agents = nullptr;
-  if (!OMPMEM_HSA_TRY(hsa_amd_pointer_info, address, &info, malloc, &count, &agents))
+// Nothing for memory that the GPU may be unable to reach in one piece.
+std::optional<End> reach(int device, const void* memory, size_t size) {
+  const std::optional<Description> found = describe(memory);
+  if (!found || (found->open_to >> device & 1) == 0 ||
+      size > found->allocation.size - found->offset_of(memory))
     return std::nullopt;
-  bool is_open = false;
-  for (uint32_t i = 0; i < count; ++i) is_open |= topology.ordinal_of(agents[i]) == device;
-  free(agents);
-  if (info.type == HSA_EXT_POINTER_TYPE_LOCKED && is_open) {
-    const ptrdiff_t offset = static_cast<char*>(address) - static_cast<char*>(info.hostBaseAddress);
-    return End{static_cast<char*>(info.agentBaseAddress) + offset, topology.cpu, false};
-  }
-  if (info.type != HSA_EXT_POINTER_TYPE_HSA) return std::nullopt;
-  const int owner = topology.ordinal_of(info.agentOwner);
-  if (owner == device || (owner < 0 && is_open)) return End{address, info.agentOwner, owner >= 0};
-  return std::nullopt;
+  return End{found->on_device(memory), found->owner,
+             found->allocation.memory == OMPMEM_PLUGIN_DEVICE};
 }
 
 }  // namespace
@@ -73,7 +62,7 @@ std::optional<End> reach(int device, const void* memory) {
 bool GOMP_OFFLOAD_copy_start(int device, void* to, const void* from, size_t size, void** transfer) {
   *transfer = nullptr;
   if (!topology.has_device(device)) return false;
-  const std::optional<End> target = reach(device, to), source = reach(device, from);
+  const std::optional<End> target = reach(device, to, size), source = reach(device, from, size);
   if (!target || !source || target->is_on_gpu == source->is_on_gpu) return true;
   Completion* completion = take_completion();
   if (!completion) return true;

@@ -120,6 +120,7 @@ long syscall(long number, ...) {
       if (it[0] != 0) *(int*)it[0] = thread_policy.mode;
       *(unsigned long*)it[1] = it[4] == MPOL_F_MEMS_ALLOWED ? pretended_nodes : thread_policy.nodes;
       return 0;
+    case SYS_getcpu: *(unsigned*)it[1] = current_cpu; return 0;
     default: break;
   }
   return real_syscall(number, it[0], it[1], it[2], it[3], it[4], it[5]);

@@ -19,6 +19,12 @@
 // test-backends: *-sim
 // test-run: PCI_NODE=1 beside-gpu
 // test-backends: *-sim
+// test-run: OMPMEM_SIM_HSA_CPUS=3 thread-policy
+// test-backends: hsa-sim
+// test-run: coherent
+// test-backends: hsa-sim
+// test-run: OMPMEM_SIM_HSA_ALIASED_LOCKS=1 coherent
+// test-backends: hsa-sim
 // test-run: refused-registration
 // test-backends: *-sim
 // test-stderr: 1 ^ompmem: cannot pin
@@ -249,6 +255,27 @@ static void check_beside_gpu(void) {
   if (on_hsa()) CHECK_EQ(sim()->query(block).host_node, 0);
 }
 
+// An HSA pool lies on one node, so each chunk has to be taken from the right one.
+static void check_thread_policy(void) {
+  pins = true;
+  thread_policy = (struct policy){MPOL_INTERLEAVE, NODE(0) | NODE(2) | NODE(5)};
+  int chunks_on[3] = {0};
+  for (int i = 0; i < 4; i++)
+    chunks_on[sim()->query(take(16 * MIB, ompx_pinned_mem_alloc)).host_node]++;
+  CHECK(chunks_on[0] == 2 && chunks_on[2] == 2);
+
+  thread_policy = (struct policy){MPOL_BIND, NODE(0) | NODE(1)};
+  for (current_cpu = 0; current_cpu < 3; current_cpu++)
+    CHECK_EQ(sim()->query(take(64 * MIB, ompx_pinned_mem_alloc)).host_node, current_cpu % 2);
+}
+
+static void check_coherent(void) {
+  pins = true;
+  char* block = take(MIB, ALLOCATOR(PARTITION(nearest), PINNED, OR_NULL));
+  CHECK(prefers(block, MIB, 0));
+  CHECK_EQ(sim()->query(block).flags, SIM_FINE_GRAINED);
+}
+
 static void require_hwloc(void) {
 #if __has_include(<hwloc/memattrs.h>)
   const char* file = getenv("HWLOC_XMLFILE");
@@ -295,6 +322,10 @@ int main(int argc, char** argv) {
     CHECK(prefers(take(100 * KIB, omp_high_bw_mem_alloc), 100 * KIB, 2));
   } else if (equals(run, "beside-gpu")) {
     check_beside_gpu();
+  } else if (equals(run, "thread-policy")) {
+    check_thread_policy();
+  } else if (equals(run, "coherent")) {
+    check_coherent();
   } else {
     const omp_allocator_handle_t allocator = ALLOCATOR(PARTITION(blocked), PINNED, OR_NULL);
     limit_pinned_memory(MIB);

@@ -1,9 +1,11 @@
-// Pinning in place, prefetching and advice. Without SVM, USM is host memory that never moves.
+// Prefetching and advice. Without SVM, USM is host memory that never moves.
+#include "plugin/hsa/hints.h"
+
 #include <ompmem/plugin.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "plugin/hsa/topology.h"
-#include "plugin/last_error.h"
 
 using namespace ompmem::hsa;
 
@@ -20,7 +22,7 @@ struct Pages {
   size_t size;
 };
 
-hsa_agent_t agent_of(int target) { return target < 0 ? topology.cpu : topology.gpus[target]; }
+hsa_agent_t agent_of(int target) { return target < 0 ? topology.cpus[0] : topology.gpus[target]; }
 
 hsa_amd_svm_attribute_pair_t attribute_for(ompmem_plugin_advice advice, hsa_agent_t agent) {
   switch (advice) {
@@ -37,38 +39,37 @@ hsa_amd_svm_attribute_pair_t attribute_for(ompmem_plugin_advice advice, hsa_agen
   return {HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE, agent.handle};
 }
 
+// It counts the prefetches under way. Its handle is 0 before the first.
+pthread_mutex_t prefetches_mutex = PTHREAD_MUTEX_INITIALIZER;
+constinit hsa_signal_t prefetches{};
+
+hsa_signal_t prefetch_counter(bool create) {
+  pthread_mutex_lock(&prefetches_mutex);
+  if (create && prefetches.handle == 0 &&
+      !OMPMEM_HSA_TRY(hsa_signal_create, 0, 0, nullptr, &prefetches))
+    prefetches = {};
+  const hsa_signal_t counter = prefetches;
+  pthread_mutex_unlock(&prefetches_mutex);
+  return counter;
+}
+
 }  // namespace
 
-bool GOMP_OFFLOAD_host_register(int, void* memory, size_t size, bool* is_taken) {
-  *is_taken = false;
-  void* mapped = nullptr;
-  return OMPMEM_HSA_TRY(hsa_amd_memory_lock, memory, size, nullptr, 0, &mapped);
-}
-
-bool GOMP_OFFLOAD_host_unregister(int, void* memory) {
-  const hsa_status_t status = runtime()->hsa_amd_memory_unlock(memory);
-  return status == HSA_STATUS_ERROR_NOT_INITIALIZED || succeeded("hsa_amd_memory_unlock", status);
-}
-
-bool GOMP_OFFLOAD_host_device_address(int, void* memory, void** address) {
-  hsa_amd_pointer_info_t info{};
-  info.size = sizeof info;
-  if (!OMPMEM_HSA_TRY(hsa_amd_pointer_info, memory, &info, nullptr, nullptr, nullptr)) return false;
-  if (info.type == HSA_EXT_POINTER_TYPE_UNKNOWN) {
-    ompmem::plugin::set_last_error("the HSA runtime has not pinned %p", memory);
-    return false;
-  }
-  const ptrdiff_t offset = static_cast<char*>(memory) - static_cast<char*>(info.hostBaseAddress);
-  const bool is_alias = info.type == HSA_EXT_POINTER_TYPE_LOCKED;
-  *address = is_alias ? static_cast<char*>(info.agentBaseAddress) + offset : memory;
-  return true;
+void ompmem::hsa::wait_for_prefetches() {
+  if (const hsa_signal_t counter = prefetch_counter(false); counter.handle != 0) wait_for(counter);
 }
 
 bool GOMP_OFFLOAD_prefetch(int, const void* memory, size_t size, int target) {
+  if (!topology.has_svm || !runtime()->hsa_amd_svm_prefetch_async) return true;
+  const hsa_signal_t counter = prefetch_counter(true);
+  if (counter.handle == 0) return false;
   const Pages pages(memory, size);
-  return !topology.has_svm || !runtime()->hsa_amd_svm_prefetch_async ||
-         OMPMEM_HSA_TRY(hsa_amd_svm_prefetch_async, pages.base, pages.size, agent_of(target), 0,
-                        nullptr, hsa_signal_t{});
+  runtime()->hsa_signal_add_screlease(counter, 1);
+  if (OMPMEM_HSA_TRY(hsa_amd_svm_prefetch_async, pages.base, pages.size, agent_of(target), 0,
+                     nullptr, counter))
+    return true;
+  runtime()->hsa_signal_add_screlease(counter, -1);
+  return false;
 }
 
 bool GOMP_OFFLOAD_advise(int, const void* memory, size_t size, ompmem_plugin_advice advice,

@@ -1,0 +1,18 @@
+// The ranges that the plugin has pinned in place.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+namespace ompmem::hsa {
+
+struct Lock {
+  char* base;
+  size_t size;
+  char* on_device;
+  bool closes_pages;  // Nobody else had opened them to a GPU, so the unlock may close them.
+};
+
+std::optional<Lock> find_lock(const void* address);
+
+}  // namespace ompmem::hsa
