@@ -4,6 +4,8 @@
 // test-links: without-libgomp
 // test-backends: mlock *-sim
 // test-run: bytes
+// test-run: OMPMEM_SIM_HSA_ALIASED_LOCKS=1 bytes
+// test-backends: hsa-sim
 // test-run: OMPMEM_SIM_ATTRIBUTE=0:91=0 bytes
 // test-backends: cuda-sim
 // test-run: OMPMEM_SIM_CUDA_EXCLUSIVE_PAGES=1 pages

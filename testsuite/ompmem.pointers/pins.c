@@ -20,7 +20,9 @@ static char* pages;
 static pid_t exiting_process;
 enum { PAGES = 8 };
 
-static const char* pin_call(void) { return on_hsa() ? "hsa_amd_memory_lock" : "cuMemHostRegister"; }
+static const char* pin_call(void) {
+  return on_hsa() ? "hsa_amd_memory_lock_to_pool" : "cuMemHostRegister";
+}
 static const char* unpin_call(void) {
   return on_hsa() ? "hsa_amd_memory_unlock" : "cuMemHostUnregister";
 }

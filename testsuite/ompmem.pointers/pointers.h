@@ -110,7 +110,8 @@ static inline char* address_on_device(char* address) {
     CHECK_EQ(HSA_CALL(hsa_amd_pointer_info, (void*, void*, void*, void*, void*), address, &info,
                       NULL, NULL, NULL),
              0);
-    return info.agent_base + (address - info.host_base);
+    // A lock through SVM is unknown to the runtime, and has the host's address.
+    return info.type == 0 ? address : info.agent_base + (address - info.host_base);
   }
   char* mapped = NULL;
   enter_cuda(0);

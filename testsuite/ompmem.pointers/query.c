@@ -5,6 +5,8 @@
 // test-run: OMPMEM_SIM_DEVICES=2 OMPMEM_CHECK=1
 // test-run: OMPMEM_SIM_DEVICES=2 OMPMEM_SIM_MISALIGN=1
 // test-backends: *-sim
+// test-run: OMPMEM_SIM_DEVICES=2 OMPMEM_SIM_HSA_ALIASED_LOCKS=1
+// test-backends: hsa-sim
 #include "testsuite/ompmem.pointers/pointers.h"
 
 static void check_all_of(char* base, size_t size, ompmem_kind kind, int device, ompmem_pool pool) {
@@ -127,7 +129,10 @@ int main(void) {
   }
   char* registered = map_pages(2) + 100;
   pin_directly(registered, PAGE);
-  check_all_of(registered, PAGE, OMPMEM_KIND_PINNED, OMPMEM_HOST, NULL);
+  if (on_hsa() && !getenv("OMPMEM_SIM_HSA_ALIASED_LOCKS"))
+    check_unknown(registered);  // The runtime keeps no record of a lock through SVM.
+  else
+    check_all_of(registered, PAGE, OMPMEM_KIND_PINNED, OMPMEM_HOST, NULL);
   (on_hsa() ? hsas_own_allocations_are_known : cudas_own_allocations_are_known)();
   return 0;
 }
