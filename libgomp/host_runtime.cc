@@ -301,7 +301,8 @@ std::optional<OffloadDevice> offload_device(int number) {
     const int count = count_of(get_type());
     void (*async_run)() = nullptr;
     if (number < count)
-      return OffloadDevice{get_type(), number, plugin.find("GOMP_OFFLOAD_async_run", async_run)};
+      return OffloadDevice{{get_type(), number, count},
+                           plugin.find("GOMP_OFFLOAD_async_run", async_run)};
     number -= count;
   }
   return std::nullopt;

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "libgomp/plugins.h"
+
 namespace ompmem {
 
 using RegisterImage = void(unsigned version, const void* host_table, int type, const void* image);
@@ -123,10 +125,7 @@ const LlvmOffload* llvm_offload_in_front();
 int default_device();
 void set_default_device(int device);
 
-// One of libgomp's devices, as its own plugins know it.
-struct OffloadDevice {
-  int type;  // An acc_device_t.
-  int ordinal;
+struct OffloadDevice : TheirDevice {
   bool defers;  // Without this, libgomp ignores nowait on a target region.
 };
 

@@ -194,10 +194,14 @@ PluginDevice Plugins::nth_device(int number) const {
   return {};
 }
 
-PluginDevice Plugins::find(int type, int ordinal) const {
-  for (const Plugin& plugin : usable)
-    if (plugin.get_type && plugin.get_type() == type && ordinal < plugin.device_count)
-      return {&plugin, ordinal};
+PluginDevice Plugins::find(const TheirDevice& device) const {
+  for (const Plugin& plugin : usable) {
+    if (!plugin.get_type || plugin.get_type() != device.type) continue;
+    const DriverScope scope;
+    const int own =
+        plugin.match_device ? plugin.match_device(device.ordinal, device.count) : device.ordinal;
+    if (own >= 0 && own < plugin.device_count) return {&plugin, own};
+  }
   return {};
 }
 

@@ -13,6 +13,7 @@ namespace ompmem {
   HOOK(get_num_devices)           \
   HOOK(get_name)                  \
   HOOK(get_type)                  \
+  HOOK(match_device)              \
   HOOK(last_error)                \
   HOOK(can_page_lock)             \
   HOOK(host_node)                 \
@@ -83,13 +84,20 @@ struct PluginDevice {
   int ordinal = 0;
 };
 
+// A device as one of libgomp's own plugins knows it.
+struct TheirDevice {
+  int type;  // An acc_device_t.
+  int ordinal;
+  int count;  // Of that type.
+};
+
 struct Plugins {
   std::span<const Plugin> usable;  // In the order of their file names.
   bool chosen_by_user;             // OMPMEM_PLUGIN names one, so doing without is an error.
 
   int device_count() const;
-  PluginDevice nth_device(int number) const;       // Counting through all the plugins' devices.
-  PluginDevice find(int type, int ordinal) const;  // As one of libgomp's plugins knows it.
+  PluginDevice nth_device(int number) const;  // Counting through all the plugins' devices.
+  PluginDevice find(const TheirDevice& device) const;
 };
 
 // The first call loads the plugins, and with them the drivers, and counts their devices.

@@ -13,7 +13,7 @@ uint64_t bit_of(int ordinal) { return ordinal < 64 ? uint64_t{1} << ordinal : 0;
 // Null if no plugin of ours can share that device's context, as in a forked child.
 const Plugin* sharer_of(const TheirPlugin& theirs, int ordinal) {
   if (!theirs.has_contexts || bit_of(ordinal) == 0) return nullptr;
-  const Plugin* ours = plugins().find(theirs.type, ordinal).plugin;
+  const Plugin* ours = plugins().find({theirs.type, ordinal, theirs.device_count}).plugin;
   return ours && ours->can_share_context && ours->share_context && ours->shared_context_was_reset &&
                  ours->unshare_context
              ? ours
@@ -33,7 +33,7 @@ bool has_lost_everything(const TheirPlugin& theirs, int ordinal) {
 
 int get_num_devices(TheirPlugin& theirs, unsigned requirements) {
   const DriverScope scope;
-  const int count = theirs.get_num_devices(requirements);
+  const int count = theirs.device_count = theirs.get_num_devices(requirements);
   // Now, since the other hooks run under a device's lock. A thread that is loading a module takes
   // that while it holds the loader's.
   if (count > 0 && theirs.has_contexts) plugins();

@@ -9,6 +9,7 @@ namespace ompmem::offload {
 struct TheirPlugin {
   int type;  // An acc_device_t.
   bool has_contexts;
+  int device_count = 0;
 
   // The plugin's own hooks, set while libgomp loads it. They stay null if we stand aside.
   int (*get_num_devices)(unsigned requirements) = nullptr;  // GCC 12's ignores the argument.
