@@ -12,6 +12,7 @@ libompmem_mpi_la_SOURCES = \
   mpi/agreement.cc mpi/agreement.h mpi/collectives.cc mpi/lane.cc mpi/lane.h \
   mpi/pipeline.cc mpi/pipeline.h libgomp/support/size_text.cc \
   mpi/datatype.cc mpi/datatype.h \
+  mpi/discard.cc mpi/discard.h \
   mpi/errors.cc mpi/errors.h \
   mpi/gpu_reduction.cc mpi/gpu_reduction.h \
   mpi/settings.h \

@@ -7,6 +7,7 @@
 
 #include "libgomp/support/export.h"
 #include "mpi/datatype.h"
+#include "mpi/discard.h"
 #include "mpi/errors.h"
 #include "mpi/staging.h"
 
@@ -70,19 +71,6 @@ class Destination {
   int device_ = OMPMEM_HOST;
 };
 
-// Lets the sender finish. Truncating the message would do that too, but MPI would report it as the
-// error, and MPICH to MPI_COMM_WORLD. So all of it goes into one small buffer, again and again.
-void discard(MPI_Message& message, MPI_Count bytes, MPI_Status* status) {
-  char sink[16384];
-  MPI_Datatype piece = MPI_DATATYPE_NULL, in_place = MPI_DATATYPE_NULL;
-  MPI_Type_contiguous(sizeof sink, MPI_PACKED, &piece);
-  MPI_Type_create_resized(piece, 0, 0, &in_place);
-  MPI_Type_commit(&in_place);
-  MPI_Mrecv(sink, static_cast<int>(bytes / sizeof sink + 1), in_place, &message, status);
-  MPI_Type_free(&in_place);
-  MPI_Type_free(&piece);
-}
-
 // Of elements that hold so many bytes, the last perhaps in part.
 int count_elements(const Datatype& type, MPI_Count bytes, int& count) {
   const size_t elements = type.size == 0 ? 0 : (bytes + type.size - 1) / type.size;
@@ -131,7 +119,8 @@ OMPMEM_EXPORT int ompmem_recv_alloc(MPI_Datatype datatype, int source, int tag, 
   int error = count_elements(type, bytes, room);
   if (!error) error = error_class_of(destination.allocate(type.span(room), {data, data_count}));
   if (error) {
-    discard(message, bytes, status);
+    // MPI has given an error of its own to a handler already.
+    if (const int truncated = discard(message, bytes, status)) return truncated;
     return report(comm, error);
   }
   if ((error = MPI_Mrecv(room ? destination.origin() : &unused, room, datatype, &message, status)))

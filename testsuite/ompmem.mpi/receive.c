@@ -19,6 +19,17 @@ static int numbers[MOST];
 static ompmem_range on_gpu;
 static int gpu = OMPMEM_HOST;
 
+// MPI forbids a receive into elements that overlap, but neither implementation checks.
+int MPI_Mrecv(void* buffer, int count, MPI_Datatype type, MPI_Message* message,
+              MPI_Status* status) {
+  MPI_Count size = 0, lower_bound = 0, extent = 0, true_extent = 0;
+  MPI_Type_size_x(type, &size);
+  MPI_Type_get_extent_x(type, &lower_bound, &extent);
+  MPI_Type_get_true_extent_x(type, &lower_bound, &true_extent);
+  CHECK(size <= true_extent && (count < 2 || size <= llabs(extent)));
+  return PMPI_Mrecv(buffer, count, type, message, status);
+}
+
 struct received {
   void* buffer;
   int count, device;
@@ -162,6 +173,15 @@ static void check_failure(MPI_Datatype type, int count, int expected) {
   CHECK(!it.buffer && it.count == 0 && it.device == OMPMEM_HOST && it.status.MPI_TAG == 5);
 }
 
+static void check_failure_without_addresses(MPI_Datatype type, int count, int expected) {
+  struct rlimit usual;
+  CHECK_EQ(getrlimit(RLIMIT_AS, &usual), 0);
+  const struct rlimit tight = {status_bytes("VmSize:") + MIB / 2, usual.rlim_max};
+  if (rank == 0) CHECK_EQ(setrlimit(RLIMIT_AS, &tight), 0);
+  check_failure(type, count, expected);
+  CHECK_EQ(setrlimit(RLIMIT_AS, &usual), 0);
+}
+
 static void failures_release_the_sender(void) {
   MPI_Datatype sparse, empty;
   MPI_Type_create_resized(MPI_INT, 0, (MPI_Aint)1 << 42, &sparse);
@@ -170,6 +190,12 @@ static void failures_release_the_sender(void) {
   MPI_Type_commit(&empty);
   check_failure(sparse, 100001, MPI_ERR_NO_MEM);
   check_failure(empty, 1, MPI_ERR_COUNT);
+  check_failure(empty, MOST - 1, MPI_ERR_COUNT);
+  CHECK(!is_loaded("ompmem-discard"));
+  check_failure_without_addresses(sparse, 4096, MPI_ERR_NO_MEM);
+  count_errors_of(MPI_COMM_WORLD);
+  check_failure_without_addresses(sparse, MOST, MPI_ERR_TRUNCATE);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
   MPI_Type_free(&sparse);
   MPI_Type_free(&empty);
   if (on_mlock()) return;

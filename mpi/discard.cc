@@ -1,0 +1,64 @@
+#include "mpi/discard.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstddef>
+
+namespace ompmem::mpi {
+namespace {
+
+constexpr size_t kUnit = size_t{1} << 20;
+constexpr size_t kMostMappings = 1024;
+
+constexpr size_t pieces_in(size_t size, size_t piece) { return (size + piece - 1) / piece; }
+
+// MPI forbids a datatype that names an address twice. So every byte gets an address of its own,
+// and the same few pages lie behind them again and again.
+class Sink {
+ public:
+  explicit Sink(size_t units) {
+    const size_t piece = pieces_in(units, kMostMappings) * kUnit;
+    size_ = pieces_in(units * kUnit, piece) * piece;
+    base_ = mmap(nullptr, size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (base_ == MAP_FAILED) return;
+    const int file = memfd_create("ompmem-discard", MFD_CLOEXEC);
+    if (file < 0) return;
+    is_usable_ = ftruncate(file, static_cast<off_t>(piece)) == 0;
+    for (size_t at = 0; is_usable_ && at < size_; at += piece)
+      is_usable_ = mmap(static_cast<char*>(base_) + at, piece, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED;
+    close(file);
+  }
+  Sink(const Sink&) = delete;
+  ~Sink() {
+    if (base_ != MAP_FAILED) munmap(base_, size_);
+  }
+
+  void* data() const { return is_usable_ ? base_ : nullptr; }
+
+ private:
+  void* base_;
+  size_t size_;
+  bool is_usable_ = false;
+};
+
+}  // namespace
+
+int discard(MPI_Message& message, MPI_Count bytes, MPI_Status* status) {
+  char small[16384];
+  if (static_cast<size_t>(bytes) > sizeof small) {
+    const size_t units = pieces_in(bytes, kUnit);
+    if (const Sink sink(units); sink.data()) {
+      MPI_Datatype unit = MPI_DATATYPE_NULL;
+      MPI_Type_contiguous(kUnit, MPI_PACKED, &unit);
+      MPI_Type_commit(&unit);
+      const int error = MPI_Mrecv(sink.data(), static_cast<int>(units), unit, &message, status);
+      MPI_Type_free(&unit);
+      return error;
+    }
+  }
+  return MPI_Mrecv(small, sizeof small, MPI_PACKED, &message, status);
+}
+
+}  // namespace ompmem::mpi

@@ -1,0 +1,12 @@
+// Dropping a matched message, so that its sender can finish.
+#pragma once
+
+#include <mpi.h>
+
+namespace ompmem::mpi {
+
+// Needs addresses for all of the message, but little memory. Without them it truncates the message,
+// and returns the error that MPI has raised for that.
+int discard(MPI_Message& message, MPI_Count bytes, MPI_Status* status);
+
+}  // namespace ompmem::mpi
