@@ -32,10 +32,10 @@ static inline size_t status_bytes(const char* field) {
 
 static inline size_t locked_bytes(void) { return status_bytes("VmLck:"); }
 
-// How much of the block lies in mappings with that VmFlags entry, given as in " lo ".
-static inline size_t bytes_with_flag(void* block, size_t size, const char* flag) {
-  const uintptr_t begin = address_of(block), end = begin + size;
-  FILE* smaps = open_proc_file("/proc/self/smaps");
+// The kernel writes smaps in pieces. A mapping that another thread merges with its neighbour
+// between two of them is listed again, so only an address's first entry counts.
+static inline size_t bytes_listed_with_flag(FILE* smaps, uintptr_t begin, uintptr_t end,
+                                            const char* flag) {
   size_t overlap = 0, total = 0;
   char line[4096];
   while (fgets(line, sizeof line, smaps) != NULL) {
@@ -47,10 +47,19 @@ static inline size_t bytes_with_flag(void* block, size_t size, const char* flag)
       if (low < begin) low = begin;
       if (high > end) high = end;
       overlap = low < high ? high - low : 0;
+      if (high > begin) begin = high;
     } else if (strstr(line, "VmFlags:") == line && strstr(line, flag) != NULL) {
       total += overlap;
     }
   }
+  return total;
+}
+
+// How much of the block lies in mappings with that VmFlags entry, given as in " lo ".
+static inline size_t bytes_with_flag(void* block, size_t size, const char* flag) {
+  FILE* smaps = open_proc_file("/proc/self/smaps");
+  const uintptr_t begin = address_of(block);
+  const size_t total = bytes_listed_with_flag(smaps, begin, begin + size, flag);
   fclose(smaps);
   return total;
 }
