@@ -22,12 +22,6 @@
     if (!strstr(ompmem_last_error(), words)) FAIL("%s: %s", #call, ompmem_last_error()); \
   } while (0)
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the parameter list brings its own.
-#define HSA_CALL(name, parameters, ...)                                                      \
-  ((int(*) parameters)find_symbol(open_library("libhsa-runtime64.so.1", RTLD_LAZY), #name))( \
-      __VA_ARGS__)
-// NOLINTEND(bugprone-macro-parentheses)
-
 static inline char* map_pages(size_t count) {
   char* pages =
       mmap(NULL, count * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -57,28 +51,6 @@ static inline void enter_cuda(int device) {
   CHECK_EQ(CUDA_CALL(cuCtxSetCurrent, (void*), context), 0);
 }
 
-struct agent_search {
-  int device, gpus_seen;
-  uint64_t found;
-};
-
-static inline int match_agent(uint64_t agent, void* data) {
-  enum { DEVICE_TYPE = 17, GPU = 1, STOP = 1 };
-  struct agent_search* search = data;
-  int type = -1;
-  CHECK_EQ(HSA_CALL(hsa_agent_get_info, (uint64_t, int, void*), agent, DEVICE_TYPE, &type), 0);
-  search->found = agent;
-  return (type == GPU ? search->gpus_seen++ : OMPMEM_HOST) == search->device ? STOP : 0;
-}
-
-// The host's is the first CPU.
-static inline uint64_t hsa_agent_of(int device) {
-  struct agent_search search = {device, 0, 0};
-  CHECK_EQ(HSA_CALL(hsa_iterate_agents, (int (*)(uint64_t, void*), void*), match_agent, &search),
-           1);
-  return search.found;
-}
-
 // As the program would without ompmem.
 static inline void pin_directly(void* memory, size_t size) {
   if (on_mlock()) {
@@ -102,14 +74,8 @@ static inline void pin_directly(void* memory, size_t size) {
 static inline char* address_on_device(char* address) {
   if (on_mlock()) return address;
   if (on_hsa()) {
-    struct {
-      uint32_t size, type;
-      char *agent_base, *host_base;
-      uint64_t rest[3];
-    } info = {.size = sizeof info};
-    CHECK_EQ(HSA_CALL(hsa_amd_pointer_info, (void*, void*, void*, void*, void*), address, &info,
-                      NULL, NULL, NULL),
-             0);
+    const struct hsa_pointer info = hsa_pointer_at(address);
+    if (info.type == HSA_UNKNOWN_POINTER) return address;  // A lock through SVM makes no alias.
     return info.agent_base + (address - info.host_base);
   }
   char* mapped = NULL;

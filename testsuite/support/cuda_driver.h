@@ -47,6 +47,25 @@ static inline bool cuda_has_managed(void* block, size_t size) {
   return cuda_has(IS_MANAGED, 1, block, size);
 }
 
+// The device that the memory was allocated for, or -1 if the driver does not know the address.
+static inline int cuda_device_of(uintptr_t address) {
+  enum { DEVICE_ORDINAL = 9 };
+  int device = -1;
+  return cuda_pointer_attribute(&device, DEVICE_ORDINAL, address) ? device : -1;
+}
+
+static inline int cuda_device_attribute(int attribute, int device) {
+  int value = 0;
+  CHECK_EQ(CUDA_CALL(cuDeviceGetAttribute, (int*, int, int), &value, attribute, device), 0);
+  return value;
+}
+
+// In exclusive-process mode, a device has one context at a time.
+static inline bool cuda_is_exclusive(int device) {
+  enum { COMPUTE_MODE = 20, EXCLUSIVE_PROCESS = 3 };
+  return cuda_device_attribute(COMPUTE_MODE, device) == EXCLUSIVE_PROCESS;
+}
+
 // NOLINTEND(modernize-*)
 
 #endif

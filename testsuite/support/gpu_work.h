@@ -31,7 +31,10 @@ static inline void* primary_context(int device) {
 static inline void* new_context(int device) {
   void* context = NULL;
   CHECK_EQ(CUDA_CALL(cuInit, (unsigned), 0), 0);
-  CHECK_EQ(CUDA_CALL(cuCtxCreate_v2, (void**, unsigned, int), &context, 0, device), 0);
+  const int error = CUDA_CALL(cuCtxCreate_v2, (void**, unsigned, int), &context, 0, device);
+  if (error != 0 && on_real_gpu() && cuda_is_exclusive(device))
+    unsupported("exclusive-process mode allows no second context");
+  CHECK_EQ(error, 0);
   leave_context();
   return context;
 }
@@ -50,12 +53,7 @@ static inline void* new_stream(void* context) {
   return stream;
 }
 
-// HSA, whose handles are structures of one 64-bit word.
-
-// NOLINTBEGIN(bugprone-macro-parentheses): the parameter list brings its own.
-#define HSA_FUNCTION(result, name, parameters) \
-  ((result(*) parameters)find_symbol(open_library("libhsa-runtime64.so.1", RTLD_LAZY), #name))
-// NOLINTEND(bugprone-macro-parentheses)
+// HSA.
 
 static inline uint64_t new_signal(int64_t value) {
   uint64_t signal = 0;

@@ -16,6 +16,7 @@ static inline enum sim_kind usm_kind(void) {
 static inline bool is_usm(void* block, size_t size) {
   if (block == NULL || on_mlock()) return false;
   if (on_simulator()) return sim_has(sim(), usm_kind(), block, size);
+  if (on_hsa()) return hsa_has_shared(block, size);
   CHECK_EQ(CUDA_CALL(cuInit, (unsigned), 0), 0);
   return cuda_has_managed(block, size);
 }
