@@ -1,5 +1,5 @@
 // Stands in for GCC 12's gcn plugin, which cannot run over the simulated HSA runtime. It has a
-// device over malloc for each simulated GPU, and runs no regions.
+// device over malloc for each of the runtime's GPUs, and runs no regions.
 #include "testsuite/support/pinning.h"
 
 enum { LIBGOMP_PLUGIN_VERSION = 1, TYPE_GCN = 8, CAN_RUN_OPENMP = 4, CAN_RUN_OPENACC = 8 };
@@ -10,7 +10,9 @@ unsigned GOMP_OFFLOAD_version(void) { return LIBGOMP_PLUGIN_VERSION; }
 const char* GOMP_OFFLOAD_get_name(void) { return "gcn"; }
 unsigned GOMP_OFFLOAD_get_caps(void) { return CAN_RUN_OPENMP | CAN_RUN_OPENACC; }
 int GOMP_OFFLOAD_get_type(void) { return TYPE_GCN; }
-int GOMP_OFFLOAD_get_num_devices(void) { return sim()->device_count(); }
+int GOMP_OFFLOAD_get_num_devices(void) {
+  return on_real_gpu() ? hsa_gpu_count() : sim()->device_count();
+}
 
 static bool exists(int device) { return device >= 0 && device < GOMP_OFFLOAD_get_num_devices(); }
 

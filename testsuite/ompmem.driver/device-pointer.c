@@ -6,6 +6,7 @@
 // test-run: offload-first
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/pinning.h"
+#include "testsuite/support/simulated.h"
 
 static void check_gpu_is_used(void) {
   const struct sim_driver* simulated = sim_driver();
@@ -13,7 +14,7 @@ static void check_gpu_is_used(void) {
 #pragma omp target map(from : on_host)
   on_host = omp_is_initial_device();
   // The simulated driver runs a region's host version.
-  CHECK(simulated != NULL ? simulated->launch_count() > 0 : !on_host);
+  CHECK(simulated != NULL ? simulated->launch_count() > 0 : !on_host || is_simulator(CUDA_LIBRARY));
 }
 
 static void double_on_the_device(int count) {

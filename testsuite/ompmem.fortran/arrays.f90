@@ -189,7 +189,7 @@ contains
 
     call get_environment_variable('TEST_BACKEND', backend)
     call ompmem_get_fenced_pool(OMPMEM_KIND_USM, fenced, stat=status)
-    call check(status == merge(OMPMEM_ERROR_UNSUPPORTED, 0, backend == 'hsa-sim'), 'HSA has no fence')
+    call check(status == merge(OMPMEM_ERROR_UNSUPPORTED, 0, backend(:3) == 'hsa'), 'HSA has no fence')
     if (backend(:4) /= 'cuda') return
     call ompmem_allocate(vector, [100], pool=fenced)
     call ompmem_deallocate(vector)

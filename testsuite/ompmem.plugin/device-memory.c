@@ -7,30 +7,11 @@
 // test-backends: *-sim
 #include "testsuite/ompmem.plugin/plugins.h"
 
-// HSA's handles are structures of one 64-bit word.
-typedef int (*hsa_visitor)(uint64_t handle, void* data);
-
-static int keep_last(uint64_t handle, void* kept) {
-  *(uint64_t*)kept = handle;
-  return 0;
-}
-
-static int keep_first(uint64_t handle, void* kept) {
-  return *(uint64_t*)kept == 0 ? keep_last(handle, kept) : 0;
-}
-
-// The simulated runtime lists its GPUs last, and their global pool first.
 static void* allocate_on_last_hsa_device(void) {
-  void* runtime = open_library(setting("OMPMEM_SIM_DRIVER"), RTLD_LAZY);
-  int (*agents)(hsa_visitor, void*) = find_symbol(runtime, "hsa_iterate_agents");
-  int (*pools)(uint64_t, hsa_visitor, void*) =
-      find_symbol(runtime, "hsa_amd_agent_iterate_memory_pools");
-  int (*allocate)(uint64_t, size_t, uint32_t, void**) =
-      find_symbol(runtime, "hsa_amd_memory_pool_allocate");
-  uint64_t agent = 0, pool = 0;
   void* memory = NULL;
-  CHECK(agents(keep_last, &agent) == 0 && pools(agent, keep_first, &pool) == 0);
-  CHECK_EQ(allocate(pool, MIB, 0, &memory), 0);
+  CHECK_EQ(HSA_CALL(hsa_amd_memory_pool_allocate, (uint64_t, size_t, uint32_t, void**),
+                    hsa_pool_of(hsa_gpu_count() - 1, HSA_COARSE_GRAINED_POOL), MIB, 0, &memory),
+           0);
   return memory;
 }
 
@@ -47,7 +28,7 @@ static char* allocate(int device, size_t size) {
   CHECK(memory != NULL);
   check_is_known_as(OMPMEM_PLUGIN_DEVICE, memory, size);
   CHECK_EQ(query(memory).device, device);
-  if (on_hsa()) CHECK_EQ(sim()->query(memory).flags, SIM_COARSE_GRAINED);
+  if (on_hsa() && on_simulator()) CHECK_EQ(sim()->query(memory).flags, SIM_COARSE_GRAINED);
   return memory;
 }
 

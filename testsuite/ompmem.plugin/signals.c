@@ -38,7 +38,7 @@ int main(void) {
   CHECK(open_plugin_of_backend() > 0);
   CHECK(!dlsym(plugin, "GOMP_OFFLOAD_fence") && !dlsym(plugin, "GOMP_OFFLOAD_current_context") &&
         !dlsym(plugin, "GOMP_OFFLOAD_mark_stream"));
-  a_slow_signal_holds_back_no_other();
+  if (on_simulator()) a_slow_signal_holds_back_no_other();
   any_value_below_one_will_do();
   struct ompmem_plugin_marker marker;
   CHECK(!HOOK(mark_signal)(0, &marker) && blames("signal"));
