@@ -1,7 +1,9 @@
 // Under a tight `ulimit -v`, requests use nearly all the room, fail cleanly, and give it all back.
 // test-links: without-libgomp
 // test-stderr: 0-2 ^ompmem: cannot (pin|get)
+// A real driver's own reservations are larger than the room.
 // test-run: fill
+// test-backends: mlock *-sim
 // test-run: grow
 // test-backends: mlock
 #include "testsuite/support/allocators.h"

@@ -1,7 +1,7 @@
 // After a reset with no live block, a pause makes allocation work again. A reset at the end of the
 // program needs nothing.
 // test-links: without-libgomp
-// test-backends: cuda-sim
+// test-backends: cuda-*
 // The plugin learns of a reset only by a call that fails.
 // test-stderr: 0-3 ^simulated driver: violation .*destroyed or reset
 // test-run: mid-run
@@ -24,9 +24,9 @@ static void use_the_driver(void) {
 }
 
 static void reset_device(void) {
-  CHECK(pinned_bytes() > 0 && usm_bytes() > 0);
+  if (on_simulator()) CHECK(pinned_bytes() > 0 && usm_bytes() > 0);
   CHECK_EQ(CUDA_CALL(cuDevicePrimaryCtxReset_v2, (int), 0), 0);
-  CHECK_EQ(pinned_bytes() + usm_bytes(), 0);
+  if (on_simulator()) CHECK_EQ(pinned_bytes() + usm_bytes(), 0);
 }
 
 int main(int argc, char** argv) {
@@ -41,6 +41,6 @@ int main(int argc, char** argv) {
     use_the_driver();
   }
   CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);
-  CHECK_EQ(pinned_bytes() + usm_bytes(), 0);
+  if (on_simulator()) CHECK_EQ(pinned_bytes() + usm_bytes(), 0);
   return 0;
 }

@@ -63,6 +63,7 @@ int main(void) {
     omp_free(inherited[i], allocators[i]);
   }
   CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);
-  CHECK_EQ(pinned_bytes() + (on_simulator() ? usm_bytes() : 0), 0);
+  CHECK(pinned_total_is(0));
+  if (on_simulator()) CHECK_EQ(usm_bytes(), 0);
   return 0;
 }

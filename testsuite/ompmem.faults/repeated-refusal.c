@@ -1,5 +1,6 @@
 // However often requests have been refused, blocks that are then freed serve one of another size.
 // test-links: without-libgomp
+// test-backends: mlock *-sim
 // test-stderr: 1 ^ompmem: cannot pin
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/pinning.h"

@@ -1,6 +1,7 @@
 // Each mmap, mlock and mremap may fail. A single failure is overcome, and none loses anything.
 // test-links: without-libgomp
 // test-run: OMPMEM_QUIET=1 mmap
+// test-backends: mlock *-sim
 // test-run: OMPMEM_QUIET=1 OMPMEM_CHECK=1 mmap
 // test-backends: mlock
 // test-run: OMPMEM_QUIET=1 mlock

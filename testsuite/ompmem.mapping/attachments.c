@@ -2,6 +2,7 @@
 // test-needs: nvptx
 // test-backends: cuda-sim
 // test-run: OMPMEM_SIM_DEVICES=2 in-turn
+// test-backends: cuda-*
 // test-run: OMPMEM_SIM_DEVICES=2 at-once 0
 // test-run: OMPMEM_SIM_DEVICES=2 at-once 1
 // test-status: 1
@@ -33,6 +34,7 @@ static void detach(int device, __attribute__((unused)) struct holder* holder) {
 }
 
 static bool points_into(int device, uintptr_t pointer) {
+  if (on_real_gpu()) return cuda_device_of(pointer) == device && !is_usm((void*)pointer, 1);
   const struct sim_allocation found = sim()->query((void*)pointer);
   return found.kind == SIM_DEVICE && found.device == device;
 }
@@ -118,7 +120,7 @@ int main(int argc, char** argv) {
     overlap_two_regions(holder, items, atoi(argument(argc, argv, 2)));
     return 0;
   }
-  each_device_sees_its_own_copy(holder, items);
+  if (devices_to_test() > 1) each_device_sees_its_own_copy(holder, items);
   attachments_are_counted(holder, items);
   nowait_waits(holder, items);
   a_freed_holder_is_left_alone(items);

@@ -2,16 +2,16 @@
 // every step the backend has pinned what a list of the live pins demands, and nothing else that it
 // could have let go. The limit is exactly the arena, so a page that is counted twice shows.
 // test-links: without-libgomp
-// test-backends: mlock *-sim
-// test-run: bytes
-// test-run: OMPMEM_SIM_ATTRIBUTE=0:91=0 bytes
+// test-run:
+// test-run: OMPMEM_SIM_ATTRIBUTE=0:91=0
 // test-backends: cuda-sim
-// test-run: OMPMEM_SIM_CUDA_EXCLUSIVE_PAGES=1 pages
+// test-run: OMPMEM_SIM_CUDA_EXCLUSIVE_PAGES=1
 // test-backends: cuda-sim
 #include "testsuite/ompmem.pointers/pointers.h"
 
 enum { PAGES = 12, CELLS_PER_PAGE = 4, CELLS = PAGES * CELLS_PER_PAGE, MOST_PINS = 6 };
 enum { ROUNDS = 30, STEPS = 30, FOREIGN_BEGIN = 21, FOREIGN_END = 26 };
+enum { KEEPS_HOST_ADDRESSES = 91 };
 
 static char* arena;
 static bool exclusive_pages;
@@ -64,9 +64,25 @@ static void check_registrations(void) {
   }
 }
 
+// A real driver may round a registration to pages, so what it lets go is checked between rounds.
+static void check_real_registrations(void) {
+  for (int at = 0; at < CELLS; at++)
+    if (is_wanted(at, at + 1) && !exclusive_pages) CHECK(is_pinned(cell(at), 1));
+  for (int first = 0; first < CELLS; first += CELLS_PER_PAGE) {
+    bool page_is_pinned = false;
+    for (int at = first; at < first + CELLS_PER_PAGE; at++) {
+      page_is_pinned |= is_pinned(cell(at), 1);
+      if (pin_count == 0 && !is_wanted(first, first + CELLS_PER_PAGE)) CHECK(is_unpinned(cell(at)));
+    }
+    CHECK(page_is_pinned || !is_wanted(first, first + CELLS_PER_PAGE));
+  }
+}
+
 static void check_model(void) {
   if (on_mlock()) {
     check_locks();
+  } else if (on_real_gpu()) {
+    check_real_registrations();
   } else {
     check_registrations();
   }
@@ -92,7 +108,7 @@ static void pin_one(void) {
     }
   } else {
     if (!strstr(ompmem_last_error(), "one piece")) FAIL("%s", ompmem_last_error());
-    CHECK(exclusive_pages || on_hsa() || getenv("OMPMEM_SIM_ATTRIBUTE"));
+    CHECK(exclusive_pages || on_hsa() || !cuda_device_attribute(KEEPS_HOST_ADDRESSES, 0));
     check_model();
     SUCCEEDS(ompmem_pin(cell(pin.begin), size_of(pin), NULL));
   }
@@ -107,21 +123,31 @@ static void unpin_one(void) {
   check_model();
 }
 
-int main(int argc, char** argv) {
-  exclusive_pages = equals(argument(argc, argv, 1), "pages");
+static bool cuda_refuses_to_share_a_page(void) {
+  char* page = map_pages(1);
+  pin_directly(page, PAGE / 2);
+  const int error =
+      CUDA_CALL(cuMemHostRegister_v2, (void*, size_t, unsigned), page + PAGE / 2, PAGE / 2, 0);
+  if (error == 0) CHECK_EQ(CUDA_CALL(cuMemHostUnregister, (void*), page + PAGE / 2), 0);
+  CHECK_EQ(CUDA_CALL(cuMemHostUnregister, (void*), page), 0);
+  return error != 0;
+}
+
+int main(void) {
+  exclusive_pages = !on_mlock() && !on_hsa() && cuda_refuses_to_share_a_page();
   char limit[32];
   snprintf(limit, sizeof limit, "%zu", PAGES * PAGE);
   CHECK_EQ(setenv("OMPMEM_PINNED_LIMIT", limit, 1), 0);
   arena = map_pages(PAGES);
   char* spare = map_pages(PAGES + 1);
   pin_directly(cell(FOREIGN_BEGIN), cell(FOREIGN_END) - cell(FOREIGN_BEGIN));
-  const size_t foreign = pinned_bytes();
+  const size_t foreign = on_real_gpu() ? 0 : pinned_bytes();
 
   for (int round = 0; round < ROUNDS; round++) {
     for (int step = 0; step < STEPS; step++)
       (below(MOST_PINS) >= pin_count ? pin_one : unpin_one)();
     while (pin_count > 0) unpin_one();
-    CHECK_EQ(pinned_bytes(), foreign);
+    CHECK(pinned_total_is(foreign));
     FAILS(ompmem_pin(spare, PAGES * PAGE + 1, NULL), OUT_OF_MEMORY, "OMPMEM_PINNED_LIMIT");
     SUCCEEDS(ompmem_pin(spare, PAGES * PAGE, NULL));
     SUCCEEDS(ompmem_unpin(spare, PAGES * PAGE));

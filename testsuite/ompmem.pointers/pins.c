@@ -1,14 +1,14 @@
 // ompmem_pin and ompmem_unpin at their edges: bad ranges, memory that is pinned already, limits,
 // driver errors, threads, fork and exit.
 // test-links: without-libgomp
-// test-backends: mlock *-sim
 // test-prepare: module older.so mock-plugin.c -DNAME=older
 // test-run: ordinary
 // test-run: OMPMEM_PINNED_LIMIT=4M OMPMEM_KEEP=4M limit
+// test-backends: mlock *-sim
 // test-run: locked-later
 // test-backends: mlock
 // test-run: reset
-// test-backends: cuda-sim
+// test-backends: cuda-*
 // test-run: OMPMEM_PLUGIN=$PWD/older.so older-plugin
 // test-backends: mlock
 #include "testsuite/ompmem.pointers/pointers.h"
@@ -41,12 +41,12 @@ static void bad_ranges_are_refused(void) {
   if (on_mlock()) FAILS(ompmem_pin(holed, 3 * PAGE, NULL), INVALID_ARGUMENT, "inaccessible");
   CHECK_EQ(munmap(holed + PAGE, PAGE), 0);
   FAILS(ompmem_pin(holed, 3 * PAGE, NULL), INVALID_ARGUMENT, "mapped");
-  CHECK_EQ(pinned_bytes(), 0);
+  CHECK(pinned_total_is(0));
 }
 
 static void pins_are_counted(void) {
   for (int i = 0; i < 3; i++) SUCCEEDS(ompmem_pin(pages + 100, PAGE, NULL));
-  if (!on_mlock()) {
+  if (on_simulator()) {
     CHECK_EQ(sim()->call_count(pin_call()), 1);
     CHECK(!is_pinned(pages + 99, 1) && !is_pinned(pages + 100 + PAGE, 1));
     CHECK(sim()->current_context().handle == NULL);
@@ -56,7 +56,7 @@ static void pins_are_counted(void) {
     CHECK(is_pinned(pages + 100, PAGE));
     SUCCEEDS(ompmem_unpin(pages + 100, PAGE));
   }
-  CHECK_EQ(pinned_bytes(), 0);
+  CHECK(pinned_total_is(0) && is_unpinned(pages + 100));
   FAILS(ompmem_unpin(pages + 100, PAGE), INVALID_ARGUMENT, "not pinned");
 }
 
@@ -81,7 +81,7 @@ static void driver_errors_lose_nothing(void) {
   FAILS(ompmem_unpin(pages, PAGE), DRIVER, unpin_call());
   CHECK(is_pinned(pages, PAGE));
   SUCCEEDS(ompmem_unpin(pages, PAGE));
-  CHECK_EQ(pinned_bytes(), 0);
+  CHECK(pinned_total_is(0));
 }
 
 static void* pin_beside_others(void* start) {
@@ -98,7 +98,7 @@ static void threads_keep_their_pins(void) {
   for (size_t i = 0; i < COUNT(threads); i++)
     threads[i] = start_thread(pin_beside_others, pages + i * 1000);
   for (size_t i = 0; i < COUNT(threads); i++) join_thread(threads[i]);
-  CHECK_EQ(pinned_bytes(), 0);
+  CHECK(pinned_total_is(0));
 }
 
 static void start_afresh_with_mlock(void) {
@@ -119,11 +119,11 @@ static void* pin_last_page(void* unused) {
 // Neither the fork nor the child waits for a thread that is inside the driver.
 static void a_child_has_no_pins(void) {
   SUCCEEDS(ompmem_pin(pages, PAGE, NULL));
-  if (!on_mlock()) sim()->block_call(pin_call());
+  if (on_simulator()) sim()->block_call(pin_call());
   const pthread_t thread = start_thread(pin_last_page, NULL);
-  CHECK(on_mlock() || sim()->wait_until_blocked(pin_call(), 60000));
+  CHECK(!on_simulator() || sim()->wait_until_blocked(pin_call(), 60000));
   run_in_child(start_afresh_with_mlock);
-  if (!on_mlock()) sim()->release_call(pin_call());
+  if (on_simulator()) sim()->release_call(pin_call());
   join_thread(thread);
   CHECK(is_pinned(pages, PAGE));
   SUCCEEDS(ompmem_unpin(pages, PAGE));
@@ -131,13 +131,13 @@ static void a_child_has_no_pins(void) {
 
 static void pinned_blocks_stay_pinned(void) {
   char* block = allocate(OMPMEM_KIND_PINNED, OMPMEM_HOST, 3 * PAGE);
-  const size_t before = pinned_bytes();
+  const size_t before = on_real_gpu() ? 0 : pinned_bytes();
   void* mapped = NULL;
   SUCCEEDS(ompmem_pin(block + 8, 2 * PAGE, &mapped));
-  CHECK(mapped == block + 8 && pinned_bytes() == before);
+  CHECK(mapped == block + 8 && pinned_total_is(before));
   SUCCEEDS(ompmem_unpin(block + 8, 2 * PAGE));
   FAILS(ompmem_unpin(block + 8, 2 * PAGE), INVALID_ARGUMENT, "not pinned");
-  CHECK(is_pinned(block, 3 * PAGE) && pinned_bytes() == before);
+  CHECK(is_pinned(block, 3 * PAGE) && pinned_total_is(before));
 }
 
 static void gpu_memory_is_refused(void) {
@@ -149,9 +149,10 @@ static void gpu_memory_is_refused(void) {
 // It is registered first, so it runs once ompmem has heard of the exit.
 static void unpin_at_exit(void) {
   if (getpid() != exiting_process) return;
-  const uint64_t calls = on_mlock() ? 0 : sim()->call_count(NULL);
+  const uint64_t calls = on_simulator() ? sim()->call_count(NULL) : 0;
   SUCCEEDS(ompmem_unpin(pages, PAGE));
-  CHECK(on_mlock() ? !is_locked(pages, PAGE) : sim()->call_count(NULL) == calls);
+  CHECK(!is_locked(pages, PAGE));
+  if (on_simulator()) CHECK_EQ(sim()->call_count(NULL), calls);
 }
 
 static void the_limit_is_shared_with_the_pools(void) {
@@ -186,8 +187,8 @@ static void ordinary(void) {
   CHECK_EQ(atexit(unpin_at_exit), 0);
   bad_ranges_are_refused();
   pins_are_counted();
-  a_refusal_is_undone();
-  if (!on_mlock()) driver_errors_lose_nothing();
+  if (!on_real_gpu()) a_refusal_is_undone();
+  if (on_simulator()) driver_errors_lose_nothing();
   threads_keep_their_pins();
   a_child_has_no_pins();
   pinned_blocks_stay_pinned();
