@@ -15,7 +15,7 @@ HARNESS_ENVIRONMENT = \
   TEST_CFLAGS="$$($(STAGE_PKG_CONFIG) --cflags $(TEST_PACKAGE))" \
   TEST_LIBS="$$($(STAGE_PKG_CONFIG) --libs $(TEST_PACKAGE))" \
   TEST_MPIEXEC='$(MPIEXEC)' TEST_MPI_CFLAGS='$(MPI_CFLAGS)' TEST_MPI_LIBS='$(MPI_LIBS)' \
-  TEST_LIBDIR='$(STAGE)$(libdir)'
+  TEST_LIBDIR='$(STAGE)$(libdir)' TEST_BUILDDIR='$(abs_builddir)/testsuite'
 
 check-local: check-programs
 
@@ -30,7 +30,7 @@ SUITES = $(filter-out $(SKIPPED_SUITES),$(ALL_SUITES))
 SUITE_TARGETS = $(addprefix run-suite-,$(if $(RUNTESTFLAGS),selected,$(SUITES)))
 SUITE_SUMMARIES = $(DEJAGNU_OUTPUT)/results/*/ompmem.sum
 
-start-suites: stage.stamp $(check_LTLIBRARIES)
+start-suites: stage.stamp $(check_LTLIBRARIES) $(SEALED_DRIVERS)
 	@command -v runtest >/dev/null || { echo "runtest is missing: install DejaGnu" >&2; exit 1; }
 	$(AM_V_at)rm -rf $(DEJAGNU_OUTPUT)
 	@test -z "$(SKIPPED_SUITES)" || echo "Skipped, as they are about GCC: $(SKIPPED_SUITES)"
@@ -38,7 +38,7 @@ start-suites: stage.stamp $(check_LTLIBRARIES)
 # A failure is recorded instead of stopping make, so that the other suites still run.
 $(SUITE_TARGETS): run-suite-%: start-suites
 	$(AM_V_at)$(MKDIR_P) $(DEJAGNU_OUTPUT)/results/$* && cd $(DEJAGNU_OUTPUT) && start=$$(date +%s) && \
-	{ $(HARNESS_ENVIRONMENT) DEJAGNU=/dev/null TEST_BUILDDIR='$(abs_builddir)/testsuite' \
+	{ $(HARNESS_ENVIRONMENT) DEJAGNU=/dev/null \
 	    TEST_CLANG='$(TEST_CLANG)' runtest --tool ompmem --srcdir '$(abs_srcdir)/testsuite' --outdir results/$* \
 	    $(or $(RUNTESTFLAGS),$*.exp) >results/$*/output 2>&1 || touch results/$*/failed; } && \
 	{ $(SED) -E '/^(Using |Test run by |Native conf|Schedule of |Running target |    unix$$|\s*=== |$$)/d' \
@@ -50,7 +50,7 @@ check-programs: $(SUITE_TARGETS)
 	@! find $(DEJAGNU_OUTPUT)/results -name failed | grep .
 	@grep -qE '^(PASS|UNSUPPORTED):' $(SUITE_SUMMARIES) || { echo "no test ran" >&2; exit 1; }
 
-gpu-bundle: stage.stamp
+gpu-bundle: stage.stamp $(SEALED_DRIVERS)
 	$(AM_V_GEN)rm -rf gpu
 	$(AM_V_at)$(HARNESS_ENVIRONMENT) '$(abs_srcdir)/testsuite/gpu/make-bundle' gpu
 
