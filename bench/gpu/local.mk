@@ -1,7 +1,7 @@
 # testsuite/gpu/make-bundle builds the figures for a real GPU.
 EXTRA_DIST += bench/gpu/allocation.c bench/gpu/driver.c bench/gpu/driver.h bench/gpu/driver_calls.c \
-  bench/gpu/figures.c bench/gpu/meter.c bench/gpu/meter.h bench/gpu/pinning.c bench/gpu/tables.h \
-  bench/gpu/transfer.c
+  bench/gpu/figures.c bench/gpu/hsa.c bench/gpu/kernel.c bench/gpu/meter.c bench/gpu/meter.h \
+  bench/gpu/pinning.c bench/gpu/reduction.c bench/gpu/tables.h bench/gpu/transfer.c
 
 if HAVE_CUDA_TOOLKIT
 check_LTLIBRARIES += bench/gpu/libcuda_toolkit_check.la
@@ -16,11 +16,11 @@ bench/gpu/driver_calls: bench/gpu/driver_calls.c testsuite/ompmem.lean/workload.
 	  $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -fno-openmp -ldl -o $@
 
 driver-calls: bench/gpu/driver_calls $(filter testsuite/drivers/%,$(check_LTLIBRARIES))
-	@env -u CUDA_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES= \
-	  LD_LIBRARY_PATH='$(abs_builddir)/testsuite/drivers/cuda/.libs' bench/gpu/driver_calls cuda
+	@$(srcdir)/testsuite/harness/simulate cuda \
+	  '$(abs_builddir)/testsuite/drivers/cuda/.libs' bench/gpu/driver_calls cuda
 if HAVE_HSA
-	@env -u ROCR_VISIBLE_DEVICES CUDA_VISIBLE_DEVICES= OMPMEM_SIM_DRIVER=libhsa-runtime64.so.1 \
-	  LD_LIBRARY_PATH='$(abs_builddir)/testsuite/drivers/hsa/.libs' bench/gpu/driver_calls hsa
+	@$(srcdir)/testsuite/harness/simulate hsa \
+	  '$(abs_builddir)/testsuite/drivers/hsa/.libs' bench/gpu/driver_calls hsa
 else
 	@echo; echo "Simulated HSA driver: missing, for want of the HSA headers."
 endif
