@@ -9,7 +9,7 @@ struct cuda_driver cuda;
 #define LOOK_FOR(name, suffix, parameters) \
   cuda.name = (__typeof__(cuda.name))dlsym(library, #name suffix);
 
-cuda_handle open_driver(char* card_name, int capacity) {
+cuda_handle open_driver(void) {
   void* library = open_library(CUDA_LIBRARY, RTLD_LAZY);
   CUDA_FUNCTIONS(REQUIRE)
   OPTIONAL_CUDA_FUNCTIONS(LOOK_FOR)
@@ -17,7 +17,6 @@ cuda_handle open_driver(char* card_name, int capacity) {
   cuda_handle context = NULL;
   CHECK_EQ(cuda.cuInit(0), 0);
   CHECK_EQ(cuda.cuDeviceGet(&device, 0), 0);
-  CHECK_EQ(cuda.cuDeviceGetName(card_name, capacity, device), 0);
   CHECK_EQ(cuda.cuDevicePrimaryCtxRetain(&context, device), 0);
   return context;
 }

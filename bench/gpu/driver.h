@@ -53,9 +53,7 @@ struct pool_access {
 // Each is X(name, the suffix of its symbol, parameters).
 #define CUDA_FUNCTIONS(X)                                       \
   X(cuInit, "", (unsigned))                                     \
-  X(cuDriverGetVersion, "", (int*))                             \
   X(cuDeviceGet, "", (int*, int))                               \
-  X(cuDeviceGetName, "", (char*, int, int))                     \
   X(cuDevicePrimaryCtxRetain, "", (cuda_handle*, int))          \
   X(cuCtxSetCurrent, "", (cuda_handle))                         \
   X(cuStreamCreate, "", (cuda_handle*, unsigned))               \
@@ -88,7 +86,7 @@ struct cuda_driver {
 extern struct cuda_driver cuda;
 
 // Fills `cuda` and returns the primary context of the first GPU, or exits with the reason.
-cuda_handle open_driver(char* card_name, int capacity);
+cuda_handle open_driver(void);
 
 // Whether the current context's GPU has room for that much managed or device memory.
 bool device_has_room(size_t size);

@@ -1,5 +1,6 @@
-// Prints ompmem's figures on the first NVIDIA GPU as Markdown.
-#include "testsuite/support/check.h"
+// Usage: figures cuda|hsa
+// Prints ompmem's figures on that vendor's first GPU as Markdown.
+#include "testsuite/support/simulated.h"
 
 #include <ompmem.h>
 
@@ -7,28 +8,30 @@
 #include "bench/gpu/meter.h"
 #include "bench/gpu/tables.h"
 
-int main(void) {
-  // A failed check exits without flushing.
-  setvbuf(stdout, NULL, _IOLBF, 0);
-  char card[256];
-  cuda_handle context = open_driver(card, sizeof card);
-  int version = 0;
-  CHECK_EQ(cuda.cuDriverGetVersion(&version), 0);
-  if (!equals(ompmem_pinned_backend(), "cuda")) {
-    FAIL("ompmem pins with %s, not with the CUDA driver", ompmem_pinned_backend());
-  }
-
-  printf("\n## %s, CUDA driver %d.%d\n\n", card, version / 1000, version % 1000 / 10);
-  puts(is_simulated() ? "The driver is simulated, so these are counts of driver calls, not times."
-                      : "Each figure is a median.");
-
+// libgomp adopts the current context, so there is only one, as exclusive-process mode demands.
+static void print_cuda_tables(void) {
+  cuda_handle context = open_driver();
   CHECK_EQ(cuda.cuCtxSetCurrent(context), 0);
   print_allocation_table();
-  print_pinning_table();
-
-  // libgomp would adopt a current context. Most programs have none, and get a separate one.
-  CHECK_EQ(cuda.cuCtxSetCurrent(NULL), 0);
   print_transfer_table();
+  print_kernel_table();
+  print_reduction_table();
+  print_pinning_table();
+}
+
+int main(int argc, char** argv) {
+  // A failed check exits without flushing.
+  setvbuf(stdout, NULL, _IOLBF, 0);
+  const char* vendor = argument(argc, argv, 1);
+  if (!equals(ompmem_pinned_backend(), vendor))
+    FAIL("ompmem pins with %s, not with %s", ompmem_pinned_backend(), vendor);
+  const bool is_cuda = equals(vendor, "cuda");
+  is_simulated = is_simulator(is_cuda ? CUDA_LIBRARY : HSA_LIBRARY);
+
+  puts("\n## Figures\n");
+  puts(is_simulated ? "The driver is simulated, so each case runs but is not timed."
+                    : "Each figure is a median, on GPU 0.");
+  (is_cuda ? print_cuda_tables : print_hsa_tables)();
   putchar('\n');
   return 0;
 }

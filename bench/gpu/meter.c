@@ -1,11 +1,10 @@
-#include "testsuite/support/cuda_driver.h"
+#include "testsuite/support/check.h"
 
 #include "bench/gpu/meter.h"
 
 #include <time.h>
 
 #include "bench/gpu/driver.h"
-#include "testsuite/drivers/sim.h"
 
 enum { RUNS = 5 };
 
@@ -15,18 +14,11 @@ static const double SHORTEST_BATCH_SECONDS = 0.02;
 static operation* batch_operation;
 static size_t batch_length;
 
-static const struct sim_driver* simulator(void) {
-  static const struct sim_driver* driver;
-  static bool looked;
-  if (!looked) driver = sim_driver_named(CUDA_LIBRARY);
-  looked = true;
-  return driver;
-}
+bool is_simulated;
 
-bool is_simulated(void) { return simulator() != NULL; }
+size_t size_to_run(size_t size) { return is_simulated && size > MIB ? MIB : size; }
 
 double read_meter(void) {
-  if (is_simulated()) return (double)simulator()->call_count(NULL);
   struct timespec now;
   CHECK_EQ(clock_gettime(CLOCK_MONOTONIC, &now), 0);
   return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
@@ -38,7 +30,7 @@ static int ascending(const void* left, const void* right) {
 }
 
 struct cost median_cost(struct cost (*run)(size_t size), size_t size) {
-  if (is_simulated()) return run(size);
+  if (is_simulated) return run(size);
   double amounts[RUNS];
   for (int i = 0; i < RUNS; i++) {
     const struct cost cost = run(size);
@@ -59,7 +51,7 @@ struct cost steady_cost(operation* operate, size_t size) {
   batch_operation = operate;
   batch_length = 2;
   struct cost cost = run_batch(size);
-  while (cost.error == 0 && !is_simulated()) {
+  while (cost.error == 0 && !is_simulated) {
     cost = run_batch(size);
     if (cost.amount >= SHORTEST_BATCH_SECONDS) break;
     batch_length *= 2;
@@ -91,8 +83,8 @@ void print_cost(struct cost cost) {
     print_cell("no room");
   } else if (cost.error != 0) {
     printf(" error %d |", cost.error);
-  } else if (is_simulated()) {
-    printf(" %g call%s |", cost.amount, cost.amount == 1 ? "" : "s");
+  } else if (is_simulated) {
+    print_cell("ran");
   } else if (cost.amount < 1e-6) {
     printf(" %.1f ns |", cost.amount * 1e9);
   } else if (cost.amount < 1e-3) {
@@ -103,7 +95,7 @@ void print_cost(struct cost cost) {
 }
 
 void print_bandwidth(struct cost cost, size_t size) {
-  if (cost.error != 0 || is_simulated()) {
+  if (cost.error != 0 || is_simulated) {
     print_cost(cost);
   } else {
     printf(" %.1f GB/s |", (double)size / cost.amount / 1e9);

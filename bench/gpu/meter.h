@@ -1,4 +1,4 @@
-// Measures and prints table cells: in time on a real driver, and in calls on a simulated one.
+// Measures and prints table cells. A simulated driver's time is never printed.
 #ifndef OMPMEM_BENCH_GPU_METER_H
 #define OMPMEM_BENCH_GPU_METER_H
 
@@ -10,15 +10,18 @@ typedef int operation(size_t size, size_t times);
 
 struct cost {
   int error;
-  double amount;  // Seconds, or calls of the simulated driver.
+  double amount;  // Seconds.
 };
 
-bool is_simulated(void);
+extern bool is_simulated;
+
+// Where nothing is timed, a small buffer exercises the same code.
+size_t size_to_run(size_t size);
 
 // The difference between two readings is the amount of a cost.
 double read_meter(void);
 
-// Of several runs, or the first error. A simulated driver does not vary, so it gets one run.
+// Of several runs, or the first error. A simulated driver gets one run.
 struct cost median_cost(struct cost (*run)(size_t size), size_t size);
 
 // Of doing it once, when warm.

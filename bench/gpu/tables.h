@@ -1,12 +1,14 @@
-// Each prints one Markdown table.
+// These print Markdown tables.
 #ifndef OMPMEM_BENCH_GPU_TABLES_H
 #define OMPMEM_BENCH_GPU_TABLES_H
 
-// These need a current context.
+// For an NVIDIA GPU, whose primary context must be current.
 void print_allocation_table(void);
+void print_transfer_table(void);
+void print_kernel_table(void);
+void print_reduction_table(void);
 void print_pinning_table(void);
 
-// This uses libgomp's context, and leaves it current.
-void print_transfer_table(void);
+void print_hsa_tables(void);
 
 #endif

@@ -74,7 +74,7 @@ static void print_row(const char* title, enum memory memory, operation* map) {
     if (omp_get_num_devices() == 0) {
       print_cell("missing");
     } else {
-      print_figure(memory, map, sizes[i]);
+      print_figure(memory, map, size_to_run(sizes[i]));
     }
   }
   putchar('\n');
