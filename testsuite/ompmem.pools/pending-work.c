@@ -38,6 +38,12 @@ static void* fill_and_signal(void* block) {
   return NULL;
 }
 
+static void fill_in_stream(void* block, int byte) {
+  CHECK_EQ(CUDA_CALL(cuMemsetD8Async, (void*, unsigned char, size_t, uintptr_t), block, byte,
+                     FILLED, queue),
+           0);
+}
+
 static void queue_a_fill(void* block) {
   is_past_gate = false;
   if (on_hsa()) {
@@ -45,12 +51,13 @@ static void queue_a_fill(void* block) {
     worker = start_thread(fill_and_signal, block);
     return;
   }
+  // The first fill may load a kernel, which waits for the device.
+  fill_in_stream(block, 0);
+  CHECK_EQ(CUDA_CALL(cuStreamSynchronize, (uintptr_t), queue), 0);
   CHECK_EQ(CUDA_CALL(cuStreamAddCallback, (uintptr_t, void (*)(void*, int, void*), void*, unsigned),
                      queue, hold_stream, NULL, 0),
            0);
-  CHECK_EQ(CUDA_CALL(cuMemsetD8Async, (void*, unsigned char, size_t, uintptr_t), block, BYTE,
-                     FILLED, queue),
-           0);
+  fill_in_stream(block, BYTE);
 }
 
 // The pool has both its blocks beforehand, since a driver may wait for the stream to allocate.
