@@ -29,6 +29,7 @@ static void* enter_context(const char* kind) {
     CHECK_EQ(CUDA_CALL(cuDevicePrimaryCtxRetain, (void**, int), &context, 0), 0);
     CHECK_EQ(CUDA_CALL(cuCtxPushCurrent_v2, (void*), context), 0);
   } else if (equals(kind, "own")) {
+    if (cuda_is_exclusive(0)) unsupported("exclusive-process mode allows no second context");
     CHECK_EQ(CUDA_CALL(cuCtxCreate_v2, (void**, unsigned, int), &context, 0, 0), 0);
   }
   return context;

@@ -267,7 +267,7 @@ int main(int argc, char** argv) {
     posts_race_with_leaving(on_simulator() ? 20 : 150);
     leaves_when_idle_and_returns();
     if (on_simulator()) stays_resident_and_is_reused();
-    serves_a_context_of_the_programs();
+    if (!cuda_is_exclusive(0)) serves_a_context_of_the_programs();
     refuses_bad_input();
   }
   CHECK_OK(ompmem_reduction_release());
