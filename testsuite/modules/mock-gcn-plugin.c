@@ -1,6 +1,6 @@
 // Stands in for GCC 12's gcn plugin, which cannot run over the simulated HSA runtime. It has a
-// device over malloc for each simulated GPU, and runs no regions. With MOCK_GCN_SKIPS set it leaves
-// out the GPUs whose ISA it does not know, as newer ones do.
+// device over malloc for each of the runtime's GPUs, and runs no regions. With MOCK_GCN_SKIPS set
+// it leaves out the GPUs whose ISA it does not know, as newer ones do.
 #include "testsuite/support/gpu_work.h"
 
 enum { LIBGOMP_PLUGIN_VERSION = 1, TYPE_GCN = 8, CAN_RUN_OPENMP = 4, CAN_RUN_OPENACC = 8 };
@@ -22,7 +22,8 @@ static int count_if_known(uint64_t agent, void* count) {
 }
 
 int GOMP_OFFLOAD_get_num_devices(void) {
-  if (getenv("MOCK_GCN_SKIPS") == NULL) return sim()->device_count();
+  if (getenv("MOCK_GCN_SKIPS") == NULL)
+    return on_real_gpu() ? hsa_gpu_count() : sim()->device_count();
   int count = 0;
   CHECK_EQ(HSA_FUNCTION(int, hsa_init, (void))(), 0);
   HSA_FUNCTION(int, hsa_iterate_agents, (int (*)(uint64_t, void*), void*))(count_if_known, &count);
