@@ -12,6 +12,10 @@ int main(void) {
   long input[kItems];
   for (long i = 0; i < kItems; i++) input[i] = i;
   const int host = omp_get_initial_device(), last = host > 0 ? host - 1 : host;
+  if (host == 0 && ompmem_device_count() != 0) {
+    puts("affinity: there is a GPU, but this compiler's target regions cannot run on it");
+    return EXIT_SUCCESS;
+  }
 #pragma omp target enter data map(to : input) device(last)
 
   const ompmem_range data = {input, sizeof input};

@@ -1,6 +1,7 @@
 #include "mpi/discard.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstddef>
@@ -21,7 +22,11 @@ class Sink {
     const size_t piece = pieces_in(units, kMostMappings) * kUnit;
     size_ = pieces_in(units * kUnit, piece) * piece;
     base_ = mmap(nullptr, size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (base_ == MAP_FAILED) return;
+    // Beyond that limit, sizing the file would raise a signal.
+    rlimit file_size{};
+    if (base_ == MAP_FAILED || getrlimit(RLIMIT_FSIZE, &file_size) != 0 ||
+        file_size.rlim_cur < piece)
+      return;
     const int file = memfd_create("ompmem-discard", MFD_CLOEXEC);
     if (file < 0) return;
     is_usable_ = ftruncate(file, static_cast<off_t>(piece)) == 0;
@@ -43,22 +48,42 @@ class Sink {
   bool is_usable_ = false;
 };
 
+class ErrorsReturn {
+ public:
+  explicit ErrorsReturn(MPI_Comm comm) : comm_(comm) {
+    MPI_Comm_get_errhandler(comm_, &usual_);
+    MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+  }
+  ErrorsReturn(const ErrorsReturn&) = delete;
+  ~ErrorsReturn() {
+    MPI_Comm_set_errhandler(comm_, usual_);
+    MPI_Errhandler_free(&usual_);
+  }
+
+ private:
+  MPI_Comm comm_;
+  MPI_Errhandler usual_ = MPI_ERRHANDLER_NULL;
+};
+
 }  // namespace
 
-int discard(MPI_Message& message, MPI_Count bytes, MPI_Status* status) {
+int discard(MPI_Comm comm, MPI_Message& message, MPI_Count bytes, MPI_Status* status) {
   char small[16384];
-  if (static_cast<size_t>(bytes) > sizeof small) {
-    const size_t units = pieces_in(bytes, kUnit);
-    if (const Sink sink(units); sink.data()) {
-      MPI_Datatype unit = MPI_DATATYPE_NULL;
-      MPI_Type_contiguous(kUnit, MPI_PACKED, &unit);
-      MPI_Type_commit(&unit);
-      const int error = MPI_Mrecv(sink.data(), static_cast<int>(units), unit, &message, status);
-      MPI_Type_free(&unit);
-      return error;
-    }
+  if (static_cast<size_t>(bytes) <= sizeof small)
+    return MPI_Mrecv(small, sizeof small, MPI_PACKED, &message, status);
+  const size_t units = pieces_in(bytes, kUnit);
+  if (const Sink sink(units); sink.data()) {
+    MPI_Datatype unit = MPI_DATATYPE_NULL;
+    MPI_Type_contiguous(kUnit, MPI_PACKED, &unit);
+    MPI_Type_commit(&unit);
+    const int error = MPI_Mrecv(sink.data(), static_cast<int>(units), unit, &message, status);
+    MPI_Type_free(&unit);
+    return error;
   }
-  return MPI_Mrecv(small, sizeof small, MPI_PACKED, &message, status);
+  // The truncation is no error of the program's. MPICH raises it on the world's communicator.
+  const ErrorsReturn own(comm), world(MPI_COMM_WORLD);
+  MPI_Mrecv(small, sizeof small, MPI_PACKED, &message, status);
+  return MPI_SUCCESS;
 }
 
 }  // namespace ompmem::mpi

@@ -5,8 +5,7 @@
 
 namespace ompmem::mpi {
 
-// Needs addresses for all of the message, but little memory. Without them it truncates the message,
-// and returns the error that MPI has raised for that.
-int discard(MPI_Message& message, MPI_Count bytes, MPI_Status* status);
+// Needs addresses for all of the message, but little memory. Without them it truncates the message.
+int discard(MPI_Comm comm, MPI_Message& message, MPI_Count bytes, MPI_Status* status);
 
 }  // namespace ompmem::mpi

@@ -120,7 +120,7 @@ OMPMEM_EXPORT int ompmem_recv_alloc(MPI_Datatype datatype, int source, int tag, 
   if (!error) error = error_class_of(destination.allocate(type.span(room), {data, data_count}));
   if (error) {
     // MPI has given an error of its own to a handler already.
-    if (const int truncated = discard(message, bytes, status)) return truncated;
+    if (const int own_error = discard(comm, message, bytes, status)) return own_error;
     return report(comm, error);
   }
   if ((error = MPI_Mrecv(room ? destination.origin() : &unused, room, datatype, &message, status)))

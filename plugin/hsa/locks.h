@@ -10,7 +10,6 @@ struct Lock {
   char* base;
   size_t size;
   char* on_device;
-  bool closes_pages;  // Nobody else had opened them to a GPU, so the unlock may close them.
 };
 
 std::optional<Lock> find_lock(const void* address);

@@ -77,8 +77,6 @@ void* svm_alloc(size_t size) {
     plugin::set_last_system_error("mmap");
     return nullptr;
   }
-  // A fork would write-protect the pages, and the kernel stops the GPU's queues for that.
-  madvise(memory, size, MADV_DONTFORK);
   hsa_amd_svm_attribute_pair_t attributes[1 + Topology::kMostGpus] = {
       {HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG, *grain}};
   size_t count = 1;

@@ -14,7 +14,8 @@
 namespace ompmem::hsa {
 namespace {
 
-// This call refuses a mapping of a device's memory, even one that the CPU could read.
+// This call refuses a mapping of a device's memory, even one that the CPU could read. Where a
+// sandbox forbids the call, nothing counts as ordinary: a refused copy is better than a crash.
 bool is_ordinary_page(const void* address) {
   char byte = 0;
   const iovec to{&byte, 1}, from{const_cast<void*>(address), 1};

@@ -27,7 +27,6 @@ bool open_library() {
   OMPMEM_HSA_FUNCTIONS(OMPMEM_FIND_FUNCTION)
 #undef OMPMEM_FIND_FUNCTION
   library.find("hsa_amd_svm_attributes_set", functions.hsa_amd_svm_attributes_set);
-  library.find("hsa_amd_svm_attributes_get", functions.hsa_amd_svm_attributes_get);
   library.find("hsa_amd_svm_prefetch_async", functions.hsa_amd_svm_prefetch_async);
 }
 

@@ -35,7 +35,6 @@ struct Runtime {
 #define OMPMEM_DECLARE_FUNCTION(name) decltype(&::name) name;  // NOLINT(*-parentheses)
   OMPMEM_HSA_FUNCTIONS(OMPMEM_DECLARE_FUNCTION)
   OMPMEM_DECLARE_FUNCTION(hsa_amd_svm_attributes_set)  // Null before ROCm 4.3.
-  OMPMEM_DECLARE_FUNCTION(hsa_amd_svm_attributes_get)  // Likewise.
   OMPMEM_DECLARE_FUNCTION(hsa_amd_svm_prefetch_async)  // Likewise.
 #undef OMPMEM_DECLARE_FUNCTION
 };

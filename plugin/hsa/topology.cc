@@ -148,8 +148,8 @@ Topology discover_topology() {
   });
   for (unsigned gpu = 0; gpu < found.gpu_count; ++gpu)
     found.device_pools[gpu] = first_pool(found.gpus[gpu], suits_device_memory);
-  found.has_svm = runtime()->hsa_amd_svm_attributes_set && runtime()->hsa_amd_svm_attributes_get &&
-                  system_flag(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED);
+  found.has_svm =
+      runtime()->hsa_amd_svm_attributes_set && system_flag(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED);
   found.svm_is_open_by_default =
       found.has_svm && system_flag(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT);
   return found;

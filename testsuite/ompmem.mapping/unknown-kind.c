@@ -56,7 +56,7 @@ static void check_forwarding(bool shared) {
 int main(void) {
   require_device();
   check_forwarding(false);
-  CHECK(!is_loaded("libompmem-plugin"));
+  CHECK_EQ(sim()->device(0).primary_retains, 0);
   check_forwarding(true);
   return 0;
 }

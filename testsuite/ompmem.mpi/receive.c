@@ -193,9 +193,7 @@ static void failures_release_the_sender(void) {
   check_failure(empty, MOST - 1, MPI_ERR_COUNT);
   CHECK(!is_loaded("ompmem-discard"));
   check_failure_without_addresses(sparse, 4096, MPI_ERR_NO_MEM);
-  count_errors_of(MPI_COMM_WORLD);
-  check_failure_without_addresses(sparse, MOST, MPI_ERR_TRUNCATE);
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+  check_failure_without_addresses(sparse, 100001, MPI_ERR_NO_MEM);
   MPI_Type_free(&sparse);
   MPI_Type_free(&empty);
   if (on_mlock()) return;

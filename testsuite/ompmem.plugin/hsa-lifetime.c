@@ -7,10 +7,11 @@
 #include "testsuite/ompmem.plugin/plugins.h"
 #include "testsuite/support/driver_calls.h"
 
-static void svm_has_huge_pages_and_stays_out_of_forks(void) {
+static void svm_has_huge_pages(void) {
   const size_t size = 5 * MIB + 16;
   char* memory = share(0, size);
-  CHECK_EQ(bytes_with_flag(memory, size, " dc "), size);
+  // A child of the unified mode may pass strings of the heap to exec.
+  CHECK_EQ(bytes_with_flag(memory, size, " dc "), 0);
   CHECK_EQ(address_of(memory) % (2 * MIB), 0);
   if (access("/sys/kernel/mm/transparent_hugepage", F_OK) == 0)
     CHECK_EQ(bytes_with_flag(memory, size, " hg "), size);
@@ -38,7 +39,7 @@ int main(int argc, char** argv) {
   const char* part = argument(argc, argv, 1);
   open_plugin_of_backend();
   if (equals(part, "prepared")) {
-    svm_has_huge_pages_and_stays_out_of_forks();
+    svm_has_huge_pages();
   } else if (equals(part, "prefetched")) {
     a_free_waits_for_prefetches();
   } else {

@@ -2,6 +2,8 @@
 // the unlock leaves the pages open.
 // test-links: without-libgomp
 // test-backends: hsa-sim
+// test-run: any
+// test-backends: hsa-gpu
 // test-run: OMPMEM_SIM_DEVICES=2 svm
 // test-run: OMPMEM_SIM_DEVICES=2 OMPMEM_SIM_HSA_SVM=default svm
 // test-run: OMPMEM_SIM_DEVICES=2 OMPMEM_SIM_HSA_ALIASED_LOCKS=1 aliased
@@ -9,59 +11,42 @@
 #include "testsuite/ompmem.pointers/pointers.h"
 #include "testsuite/support/gpu_work.h"
 
-enum { ACCESSIBLE = 0x200, IN_PLACE, NO_ACCESS, ACCESS_QUERY };
-
 static bool by_svm;
-
-static void check_access(char* address, uint64_t expected) {
-  for (int device = 0; device < 2; device++) {
-    uint64_t pair[2] = {ACCESS_QUERY, hsa_agent_of(device)};
-    CHECK_EQ(HSA_CALL(hsa_amd_svm_attributes_get, (void*, size_t, uint64_t*, size_t), address, 1,
-                      pair, 1),
-             0);
-    CHECK_EQ(pair[0], expected);
-  }
-}
 
 static void a_pin_is_coherent_and_has_an_address(void) {
   char* range = map_pages(3) + 100;
   void *whole = NULL, *part = NULL;
   SUCCEEDS(ompmem_pin(range, 2 * PAGE, &whole));
-  CHECK_EQ(whole == range, by_svm);
-  CHECK_EQ(sim()->query(range).flags, SIM_FINE_GRAINED);
-  CHECK_EQ(sim()->query(range).accessible, 3);
+  CHECK(whole == address_on_device(range) && is_pinned(range, 2 * PAGE));
+  if (on_simulator()) {
+    CHECK_EQ(whole == range, by_svm);
+    CHECK_EQ(sim()->query(range).flags, SIM_FINE_GRAINED);
+    CHECK_EQ(sim()->query(range).accessible, 3);
+  }
   SUCCEEDS(ompmem_pin(range + PAGE, 8, &part));
   CHECK(part == (char*)whole + PAGE);
 }
 
+static bool device_holds(char* device, size_t size, int byte) {
+  char* copy = map_pages(2);
+  CHECK_EQ(HSA_CALL(hsa_memory_copy, (void*, void*, size_t), copy, device, size), 0);
+  return holds(copy, size, byte);
+}
+
 static void copies_run_by_themselves(void) {
-  char *device = allocate(OMPMEM_KIND_DEVICE, 1, 2 * PAGE), *host = map_pages(2);
+  char *device = allocate(OMPMEM_KIND_DEVICE, ompmem_device_count() - 1, 2 * PAGE),
+       *host = map_pages(2);
   SUCCEEDS(ompmem_pin(filled(host, 2 * PAGE, 5), PAGE, NULL));
   ompmem_transfer transfer = NULL;
   SUCCEEDS(ompmem_copy_start(device, host + 8, PAGE - 8, &transfer));
-  CHECK_EQ(sim()->pending_work(), 1);
+  if (on_simulator()) CHECK_EQ(sim()->pending_work(), 1);
   SUCCEEDS(ompmem_copy_wait(transfer));
-  CHECK(holds_anywhere(device, PAGE - 8, 5));
+  CHECK(device_holds(device, PAGE - 8, 5));
 
   // One pin in two pieces, which need not be adjacent on the device.
   SUCCEEDS(ompmem_pin(filled(host, 2 * PAGE, 6), 2 * PAGE, NULL));
   SUCCEEDS(ompmem_copy(device, host, 2 * PAGE));
-  CHECK(holds_anywhere(device, 2 * PAGE, 6));
-}
-
-// With XNACK, ordinary memory is open to the GPUs, and must be so again.
-static void an_unpin_closes_its_own_pages(void) {
-  const uint64_t ordinary = getenv("OMPMEM_SIM_HSA_SVM") ? ACCESSIBLE : NO_ACCESS;
-  char* pages = map_pages(4);
-  SUCCEEDS(ompmem_pin(pages, 8, NULL));
-  for (int round = 0; round < 2; round++) {
-    SUCCEEDS(ompmem_pin(pages + 8, 3 * PAGE, NULL));
-    check_access(pages + PAGE, IN_PLACE);
-    SUCCEEDS(ompmem_unpin(pages + 8, 3 * PAGE));
-    check_access(pages, IN_PLACE);
-    check_access(pages + PAGE, ordinary);
-    check_access(pages + 2 * PAGE, ordinary);
-  }
+  CHECK(device_holds(device, 2 * PAGE, 6));
 }
 
 static void an_unpin_leaves_the_programs_lock_open(void) {
@@ -69,7 +54,7 @@ static void an_unpin_leaves_the_programs_lock_open(void) {
   pin_directly(pages + 5 * PAGE + 8, 8);
   SUCCEEDS(ompmem_pin(pages, 9 * PAGE, NULL));
   SUCCEEDS(ompmem_unpin(pages, 9 * PAGE));
-  check_access(pages + 5 * PAGE, IN_PLACE);
+  CHECK(hsa_has_pinned(pages + 5 * PAGE + 8, 8));
 }
 
 // As hsa_memory_copy and hipMemcpy leave every buffer that they have copied.
@@ -79,7 +64,7 @@ static void pages_that_were_once_locked_are_pageable(void) {
   CHECK_EQ(HSA_CALL(hsa_amd_memory_unlock, (void*), pages), 0);
   CHECK_EQ(query(pages).kind, OMPMEM_KIND_PAGEABLE);
   SUCCEEDS(ompmem_pin(pages, PAGE, NULL));
-  CHECK_EQ(sim()->query(pages).flags, SIM_FINE_GRAINED);
+  if (on_simulator()) CHECK_EQ(sim()->query(pages).flags, SIM_FINE_GRAINED);
 }
 
 int main(int argc, char** argv) {
@@ -87,8 +72,6 @@ int main(int argc, char** argv) {
   a_pin_is_coherent_and_has_an_address();
   copies_run_by_themselves();
   pages_that_were_once_locked_are_pageable();
-  if (!by_svm) return 0;
-  an_unpin_closes_its_own_pages();
   an_unpin_leaves_the_programs_lock_open();
   return 0;
 }

@@ -145,7 +145,9 @@ int main(void) {
   pin_directly(cell(FOREIGN_BEGIN), cell(FOREIGN_END) - cell(FOREIGN_BEGIN));
   const size_t foreign = on_real_gpu() ? 0 : pinned_bytes();
 
-  for (int round = 0; round < ROUNDS; round++) {
+  // On a real AMD GPU an unpinned page looks pinned, so later rounds could not fail.
+  const int rounds = on_real_gpu() && on_hsa() && hsa_has_svm() ? 2 : ROUNDS;
+  for (int round = 0; round < rounds; round++) {
     for (int step = 0; step < STEPS; step++)
       (below(MOST_PINS) >= pin_count ? pin_one : unpin_one)();
     while (pin_count > 0) unpin_one();

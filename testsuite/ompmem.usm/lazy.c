@@ -18,7 +18,7 @@ int main(void) {
   CHECK(!is_loaded("libcuda.so") && !is_loaded("libhsa"));
 
   require_device();
-  CHECK(!is_loaded("libompmem-plugin"));
+  if (on_simulator()) CHECK_EQ(sim()->device(0).primary_retains, 0);
   CHECK(is_usm(omp_alloc(100, usm), 100));
   if (on_simulator()) {
     CHECK_EQ(sim()->device(0).contexts_created + sim()->live(SIM_DEVICE).bytes + pinned_bytes(), 0);

@@ -134,13 +134,22 @@ static inline uint64_t hsa_svm_access(void* block, size_t size) {
   return pair.attribute;
 }
 
+// The kernel's answer for a range passes over pages that have no attributes.
+static inline bool hsa_svm_has_access(void* block, size_t size, uint64_t access) {
+  char* bytes = (char*)address_of(block);
+  if (hsa_svm_access(bytes, size) != access) return false;
+  if (address_of(bytes) % getpagesize() + size <= (size_t)getpagesize()) return true;
+  return hsa_svm_access(bytes, 1) == access && hsa_svm_access(bytes + size / 2, 1) == access &&
+         hsa_svm_access(bytes + size - 1, 1) == access;
+}
+
 // Where the kernel has SVM, a lock shows only as access in place to whole pages, and that outlasts
 // the unlock.
 static inline bool hsa_has_pinned(void* block, size_t size) {
   CHECK_EQ(HSA_CALL(hsa_init, (void), ), 0);
   const struct hsa_pointer info = hsa_pointer_at(block);
   if (info.type == HSA_UNKNOWN_POINTER)
-    return hsa_svm_access(block, size) == HSA_ACCESSIBLE_IN_PLACE;
+    return hsa_svm_has_access(block, size, HSA_ACCESSIBLE_IN_PLACE);
   const bool is_hosts =
       info.type == HSA_LOCKED_POINTER || (info.type == HSA_POOL_POINTER && !hsa_is_gpu(info.owner));
   return is_hosts && address_of(block) + size <= address_of(info.host_base) + info.bytes;
@@ -151,7 +160,7 @@ static inline bool hsa_has_shared(void* block, size_t size) {
   CHECK_EQ(HSA_CALL(hsa_init, (void), ), 0);
   if (!hsa_has_svm()) return hsa_has_pinned(block, size);
   return hsa_pointer_at(block).type == HSA_UNKNOWN_POINTER &&
-         hsa_svm_access(block, size) == HSA_ACCESSIBLE;
+         hsa_svm_has_access(block, size, HSA_ACCESSIBLE);
 }
 
 // NOLINTEND(modernize-*)

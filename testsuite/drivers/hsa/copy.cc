@@ -53,6 +53,15 @@ hsa_status_t hsa_memory_copy(void* dst, const void* src, size_t size) {
     if (is_taken_for_the_hosts(call, end))
       return call.bad_argument("the runtime would touch device memory with the CPU");
 
+  // The runtime locks a host side that it does not know for the copy, SVM included.
+  for (const auto& [host, other] : {std::pair(to, from), std::pair(from, to)})
+    if (size != 0 && call.topology().locks_by_svm && memory.find(host) == nullptr &&
+        memory.kind_at(other) == SIM_DEVICE)
+      open_in_place(call.runtime(), {.kind = SIM_PINNED,
+                                     .size = size,
+                                     .flags = SIM_FINE_GRAINED,
+                                     .accessible = call.machine().all_devices(),
+                                     .base = host});
   count_copy(call, to, from, size);
   memory.copy(to, from, size);
   return HSA_STATUS_SUCCESS;

@@ -90,11 +90,11 @@ bool exceeds_capacity(const Call& call, Interval pages) {
   return added > 0 && managed > call.state->memory.capacity(SIM_MANAGED);
 }
 
-// Every set of attributes that occurs in the pages.
+// Every set of attributes that occurs in the pages.  The kernel passes over those that have none.
 std::vector<SvmAttributes> attributes_within(const SvmRanges& ranges, Interval pages) {
   std::vector<SvmAttributes> parts;
   for (const SvmRange& range : ranges.overlapping(pages)) parts.push_back(range.attributes);
-  if (ranges.bytes_within(pages) < pages.end - pages.begin) parts.emplace_back();
+  if (parts.empty()) parts.emplace_back();
   return parts;
 }
 
@@ -152,7 +152,7 @@ std::vector<sim::Allocation> sim::hsa::describe_svm(Runtime& runtime, Interval i
 
 void sim::hsa::open_in_place(Runtime& runtime, const Allocation& lock) {
   SvmAttributes changes;
-  changes.by_lock = true;
+  changes.by_lock = describe_svm(runtime, {lock.base, lock.base + lock.size}).empty();
   changes.values[HSA_AMD_SVM_ATTRIB_GLOBAL_FLAG] = lock.flags == SIM_FINE_GRAINED
                                                        ? HSA_AMD_SVM_GLOBAL_FLAG_FINE_GRAINED
                                                        : HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED;

@@ -91,7 +91,8 @@ MODEL_TEST(Svm, KeepsAttributesPerPage) {
   EXPECT_EQ(control().query(range + 3 * page).flags, SIM_FINE_GRAINED);
   EXPECT_EQ(get(range + 2 * page, page, {}).value, HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED);
   EXPECT_EQ(get(range, 3 * page, {}).value, HSA_AMD_SVM_GLOBAL_FLAG_INDETERMINATE);
-  EXPECT_EQ(access_by(gpu(), range, 2 * page), HSA_AMD_SVM_ATTRIB_AGENT_NO_ACCESS);
+  EXPECT_EQ(access_by(gpu(), range, page), HSA_AMD_SVM_ATTRIB_AGENT_NO_ACCESS);
+  EXPECT_EQ(access_by(gpu(), range, 2 * page), HSA_AMD_SVM_ATTRIB_AGENT_ACCESSIBLE);
 
   EXPECT_OK(set(range, 5 * page, {coarse}));
   EXPECT_EQ(get(range, 5 * page, {}).value, HSA_AMD_SVM_GLOBAL_FLAG_COARSE_GRAINED);

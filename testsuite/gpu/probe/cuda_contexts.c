@@ -38,6 +38,17 @@ static void destroyed_handle(void) {
   say_whether("the next context has its handle", create_context() == context);
 }
 
+static void orphaned_memory(void) {
+  enum { BUFFER_ID = 7 };
+  char* byte = NULL;
+  const uintptr_t context = create_context();
+  NEED(cuMemAllocHost_v2, WORD(&byte), 1);
+  const uintptr_t id = pointer_attribute(BUFFER_ID, byte);
+  say_whether("it has an id", id != 0);
+  NEED(cuCtxDestroy_v2, context);
+  say_whether("it keeps it", pointer_attribute(BUFFER_ID, byte) == id);
+}
+
 static void orphaned_event(void) {
   uintptr_t event = 0;
   const uintptr_t context = create_context();
@@ -62,6 +73,7 @@ const struct question cuda_context_questions[] = {{"reset", reset},
                                                   {"id-after-reset", id_after_reset},
                                                   {"destroyed-context", destroyed_handle},
                                                   {"event-of-destroyed-context", orphaned_event},
+                                                  {"memory-of-destroyed-context", orphaned_memory},
                                                   {"own-context-after-primary", own_after_primary},
                                                   {"primary-context-after-own", primary_after_own},
                                                   {NULL, NULL}};

@@ -63,6 +63,13 @@ static void lock(void) {
   describe("unlocked", memory + 100);
 }
 
+static void copy_of_svm(void) {
+  start();
+  char *shared = new_shared(PAGE), *on_gpu = allocate_from(hsa_pool_of(0, HSA_COARSE_GRAINED_POOL));
+  NEED(hsa_memory_copy, WORD(on_gpu), WORD(shared), PAGE);
+  describe("afterwards", shared);
+}
+
 static void locks_overlap(void) {
   start();
   char *memory = fresh_pages(3 * PAGE), *first = NULL, *second = NULL;
@@ -164,6 +171,7 @@ const struct question hsa_questions[] = {{"lock", lock},
                                          {"pointer-owners", owners},
                                          {"owner-of-reservation", owner_of_reservation},
                                          {"fresh-svm", fresh_svm},
+                                         {"copy-of-svm", copy_of_svm},
                                          {"unmap-during-prefetch", unmap_during_prefetch},
                                          {"fork", after_fork},
                                          {"mlockall-before-start", lock_before_start},
