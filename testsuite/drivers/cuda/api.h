@@ -29,6 +29,37 @@ struct CUmemLocation {
   int id;
 };
 
+// One side of a two- or three-dimensional copy.  The driver's structures have these fields in a
+// row.
+struct Side2D {
+  size_t x, y;
+  unsigned memory_type;
+  const void* host;
+  CUdeviceptr device;
+  void* array;
+  size_t pitch;
+};
+
+struct Side3D {
+  size_t x, y, z, level_of_detail;
+  unsigned memory_type;
+  const void* host;
+  CUdeviceptr device;
+  void* array;
+  void* reserved;
+  size_t pitch, height;
+};
+
+struct CUDA_MEMCPY2D {
+  Side2D source, destination;
+  size_t width, height;
+};
+
+struct CUDA_MEMCPY3D {
+  Side3D source, destination;
+  size_t width, height, depth;
+};
+
 enum : unsigned {
   CU_CTX_FLAGS_MASK = 0xff,
   CU_MEMHOSTALLOC_PORTABLE = 1,
@@ -38,6 +69,7 @@ enum : unsigned {
   CU_MEM_ATTACH_HOST = 2,
   CU_MEMORYTYPE_HOST = 1,
   CU_MEMORYTYPE_DEVICE = 2,
+  CU_MEMORYTYPE_UNIFIED = 4,
   CU_STREAM_NON_BLOCKING = 1,
   CU_STREAM_LEGACY_AS_INT = 1,
   CU_STREAM_PER_THREAD_AS_INT = 2,
@@ -69,6 +101,7 @@ enum : int {
   CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM = 91,
   CU_DEVICE_ATTRIBUTE_HOST_NUMA_ID = 134,
   CU_DEVICE_ATTRIBUTE_MAX = 148,
+  CU_LIMIT_STACK_SIZE = 0,
   CU_COMPUTEMODE_PROHIBITED = 2,
   CU_COMPUTEMODE_EXCLUSIVE_PROCESS = 3,
   CU_STREAM_CAPTURE_MODE_GLOBAL = 0,
@@ -119,6 +152,7 @@ CUresult cuGetErrorString(CUresult error, const char** description);
 CUresult cuDeviceGetCount(int* count);
 CUresult cuDeviceGet(CUdevice* device, int ordinal);
 CUresult cuDeviceGetName(char* name, int length, CUdevice device);
+CUresult cuDeviceGetUuid_v2(unsigned char (*uuid)[16], CUdevice device);
 CUresult cuDeviceGetAttribute(int* value, int attribute, CUdevice device);
 CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device);
 
@@ -133,6 +167,7 @@ CUresult cuCtxPopCurrent_v2(CUcontext* handle);
 CUresult cuCtxGetCurrent(CUcontext* handle);
 CUresult cuCtxSetCurrent(CUcontext handle);
 CUresult cuCtxGetDevice(CUdevice* device);
+CUresult cuCtxSetLimit(int limit, size_t value);
 CUresult cuCtxSynchronize();
 CUresult cuCtxGetApiVersion(CUcontext handle, unsigned* version);
 CUresult cuCtxGetId(CUcontext handle, unsigned long long* id);
@@ -172,6 +207,10 @@ CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr destination, const void* source, size_
 CUresult cuMemcpyDtoHAsync_v2(void* destination, CUdeviceptr source, size_t size, CUstream stream);
 CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr destination, CUdeviceptr source, size_t size,
                               CUstream stream);
+CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D* copy);
+CUresult cuMemcpy2DUnaligned_v2(const CUDA_MEMCPY2D* copy);
+CUresult cuMemcpy3D_v2(const CUDA_MEMCPY3D* copy);
+CUresult cuMemsetD8_v2(CUdeviceptr destination, unsigned char byte, size_t size);
 CUresult cuMemsetD8Async(CUdeviceptr destination, unsigned char byte, size_t size, CUstream handle);
 
 CUresult cuStreamCreate(CUstream* handle, unsigned flags);

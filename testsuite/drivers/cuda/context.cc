@@ -196,6 +196,14 @@ CUresult cuCtxGetDevice(CUdevice* device) {
   return CUDA_SUCCESS;
 }
 
+CUresult cuCtxSetLimit(int limit, size_t /*value*/) {
+  Call call(__func__, Needs::context);
+  if (call.refused()) return call.refusal();
+  if (limit != CU_LIMIT_STACK_SIZE)
+    return call.misuse(CUDA_ERROR_INVALID_VALUE, "the limit is unknown or not modelled");
+  return CUDA_SUCCESS;
+}
+
 CUresult cuCtxSynchronize() {
   Call call(__func__, Needs::context);
   if (call.refused()) return call.refusal();

@@ -56,9 +56,8 @@ struct Copy {
   }
 };
 
-CUresult submit(const char* symbol, Copy copy, CUstream stream_handle, bool synchronous) {
-  Call call(symbol, Needs::context);
-  if (call.refused()) return call.refusal();
+CUresult submit(Call& call, Copy copy, CUstream stream_handle, bool synchronous) {
+  const char* const symbol = call.symbol;
   Stream* stream = find_stream(stream_handle);
   if (stream == nullptr) return call.bad_handle();
   if (const CUresult error = check_use(call, *stream)) return error;
@@ -96,6 +95,63 @@ CUresult submit(const char* symbol, Copy copy, CUstream stream_handle, bool sync
   return CUDA_SUCCESS;
 }
 
+CUresult submit(const char* symbol, Copy copy, CUstream stream_handle, bool synchronous) {
+  Call call(symbol, Needs::context);
+  return call.refused() ? call.refusal() : submit(call, copy, stream_handle, synchronous);
+}
+
+End row_of(const Side3D& side, size_t y, size_t z) {
+  const size_t offset = ((side.z + z) * side.height + side.y + y) * side.pitch + side.x;
+  if (side.memory_type == CU_MEMORYTYPE_HOST)
+    return on_host(static_cast<const char*>(side.host) + offset);
+  return {side.device + offset,
+          side.memory_type == CU_MEMORYTYPE_DEVICE ? Side::device : Side::either};
+}
+
+CUresult submit_rows(const char* symbol, const CUDA_MEMCPY3D& copy) {
+  Call call(symbol, Needs::context);
+  if (call.refused()) return call.refusal();
+  for (const Side3D& side : {copy.source, copy.destination}) {
+    if (side.memory_type != CU_MEMORYTYPE_HOST && side.memory_type != CU_MEMORYTYPE_DEVICE &&
+        side.memory_type != CU_MEMORYTYPE_UNIFIED)
+      return call.misuse(CUDA_ERROR_INVALID_VALUE, "the memory type is unknown or not modelled");
+    if (side.x + copy.width > side.pitch || (copy.depth > 1 && side.y + copy.height > side.height))
+      return call.misuse(CUDA_ERROR_INVALID_VALUE, "the rows exceed the pitch or the height");
+  }
+  for (size_t z = 0; z < copy.depth; ++z)
+    for (size_t y = 0; y < copy.height; ++y) {
+      const Copy row{row_of(copy.destination, y, z), row_of(copy.source, y, z), copy.width};
+      if (const CUresult error = submit(call, row, nullptr, true)) return error;
+    }
+  return CUDA_SUCCESS;
+}
+
+CUDA_MEMCPY3D as_one_layer(const CUDA_MEMCPY2D& copy) {
+  const auto layer = [](const Side2D& it) {
+    return Side3D{it.x,     it.y,    0,        0, it.memory_type, it.host, it.device,
+                  it.array, nullptr, it.pitch, 0};
+  };
+  return {layer(copy.source), layer(copy.destination), copy.width, copy.height, 1};
+}
+
+// Even without a stream it returns before it has finished, unless the memory is pinned.
+CUresult fill(const char* symbol, sim::Range range, unsigned char byte, CUstream handle,
+              bool waits_for_pinned) {
+  Call call(symbol, Needs::context);
+  if (call.refused()) return call.refusal();
+  Stream* stream = find_stream(handle);
+  if (stream == nullptr) return call.bad_handle();
+  if (const CUresult error = check_use(call, *stream)) return error;
+  if (range.size == 0) return CUDA_SUCCESS;
+  if (const char* fault = fault_in_range(call.state->memory, on_device(range.address), range.size))
+    return call.misuse(CUDA_ERROR_INVALID_VALUE, fault);
+  const sim::WorkId id =
+      enqueue(call.state, *stream, sim::begin_access(call.state, symbol, range, byte), {range});
+  if (waits_for_pinned && call.state->memory.kind_at(range.address) == SIM_PINNED)
+    call.state->work.wait(call.state, {id});
+  return CUDA_SUCCESS;
+}
+
 }  // namespace
 
 CUresult cuMemcpy(CUdeviceptr destination, CUdeviceptr source, size_t size) {
@@ -130,17 +186,21 @@ CUresult cuMemcpyDtoDAsync_v2(CUdeviceptr destination, CUdeviceptr source, size_
   return submit(__func__, {on_device(destination), on_device(source), size}, stream, false);
 }
 
+CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D* copy) {
+  return submit_rows(__func__, as_one_layer(*copy));
+}
+
+CUresult cuMemcpy2DUnaligned_v2(const CUDA_MEMCPY2D* copy) {
+  return submit_rows(__func__, as_one_layer(*copy));
+}
+
+CUresult cuMemcpy3D_v2(const CUDA_MEMCPY3D* copy) { return submit_rows(__func__, *copy); }
+
+CUresult cuMemsetD8_v2(CUdeviceptr destination, unsigned char byte, size_t size) {
+  return fill(__func__, {destination, size}, byte, nullptr, true);
+}
+
 CUresult cuMemsetD8Async(CUdeviceptr destination, unsigned char byte, size_t size,
                          CUstream handle) {
-  Call call(__func__, Needs::context);
-  if (call.refused()) return call.refusal();
-  Stream* stream = find_stream(handle);
-  if (stream == nullptr) return call.bad_handle();
-  if (const CUresult error = check_use(call, *stream)) return error;
-  if (size == 0) return CUDA_SUCCESS;
-  if (const char* fault = fault_in_range(call.state->memory, on_device(destination), size))
-    return call.misuse(CUDA_ERROR_INVALID_VALUE, fault);
-  const sim::Range range{destination, size};
-  enqueue(call.state, *stream, sim::begin_access(call.state, call.symbol, range, byte), {range});
-  return CUDA_SUCCESS;
+  return fill(__func__, {destination, size}, byte, handle, false);
 }

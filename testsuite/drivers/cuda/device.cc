@@ -2,6 +2,7 @@
 
 #include "testsuite/drivers/cuda/device.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <utility>
 
@@ -89,6 +90,15 @@ CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
   if (name == nullptr || length <= 0) return call.misuse(CUDA_ERROR_INVALID_VALUE, "no buffer");
   if (!call.machine().has_device(device)) return call.bad_device();
   std::snprintf(name, length, "Simulated GPU %d", call.machine().physical_numbers[device]);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(unsigned char (*uuid)[16], CUdevice device) {
+  Call call(__func__, Needs::initialization);
+  if (call.refused()) return call.refusal();
+  if (uuid == nullptr) return call.null_argument();
+  if (!call.machine().has_device(device)) return call.bad_device();
+  std::ranges::fill(*uuid, 1 + call.machine().physical_numbers[device]);
   return CUDA_SUCCESS;
 }
 
