@@ -34,7 +34,8 @@
      OMPMEM_SIM_HSA_CPUS=N       CPU agents: 2 by default.
      OMPMEM_SIM_HSA_SVM=none|explicit|default
                                  Whether SVM is supported, and whether every GPU may then access it
-                                 without being named.  Unset means "explicit".
+                                 without being named.  Unset means "default" if HSA_XNACK is 1,
+                                 and otherwise "explicit".
      OMPMEM_SIM_HSA_ALIASED_LOCKS=1
                                  Locks are as without SVM, and as in older ROCm: each has its
                                  own device address, and hsa_amd_pointer_info knows it.

@@ -40,7 +40,7 @@ inline void run_model_test(void (*body)()) {
           "OMPMEM_SIM_HSA_DEVICES", "OMPMEM_SIM_HSA_CPUS", "OMPMEM_SIM_HSA_SVM",
           "OMPMEM_SIM_HSA_NO_FINE_POOL", "OMPMEM_SIM_HSA_BARRED_DEVICE",
           "OMPMEM_SIM_HSA_ALIASED_LOCKS", "OMPMEM_SIM_HSA_ISAS", "OMPMEM_SIM_HSA_BUSY_FREES",
-          "OMPMEM_SIM_CUDA_VERSION", "OMPMEM_SIM_CUDA_EXCLUSIVE_PAGES"})
+          "OMPMEM_SIM_CUDA_VERSION", "OMPMEM_SIM_CUDA_EXCLUSIVE_PAGES", "HSA_XNACK"})
       unsetenv(variable);
     body();
     EXPECT_EQ(control().violations(), 0U) << "a violation that the test did not expect";

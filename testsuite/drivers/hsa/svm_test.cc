@@ -73,6 +73,21 @@ MODEL_TEST(Svm, CanBeOpenByDefault) {
   EXPECT_EQ(control().query(range).accessible, 0b10U);
 }
 
+MODEL_TEST(Svm, FollowsXnackAsItWasAtTheStart) {
+  start();
+  setenv("HSA_XNACK", "1", 1);
+  start();
+  EXPECT_EQ(supported_and_by_default(), std::pair(true, false));
+  EXPECT_OK(hsa_shut_down());
+  EXPECT_OK(hsa_shut_down());
+  start();
+  EXPECT_EQ(supported_and_by_default(), std::pair(true, true));
+  EXPECT_OK(hsa_shut_down());
+  setenv("OMPMEM_SIM_HSA_SVM", "explicit", 1);
+  start();
+  EXPECT_EQ(supported_and_by_default(), std::pair(true, false));
+}
+
 MODEL_TEST(Svm, CanBeUnsupported) {
   setenv("OMPMEM_SIM_HSA_SVM", "none", 1);
   start();

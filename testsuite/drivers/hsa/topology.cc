@@ -36,7 +36,8 @@ SvmSupport svm_support() {
   const char* variable = "OMPMEM_SIM_HSA_SVM";
   const std::string_view text = environment(variable);
   if (text == "none") return SvmSupport::none;
-  if (text == "default") return SvmSupport::by_default;
+  if (text == "default" || (text.empty() && environment("HSA_XNACK") == "1"))
+    return SvmSupport::by_default;
   if (text == "explicit" || text.empty()) return SvmSupport::by_request;
   die(variable, "expected none, explicit or default");
 }
