@@ -5,6 +5,8 @@
 #include "libgomp/devices.h"
 #include "libgomp/host_runtime.h"
 #include "libgomp/offload/contexts.h"
+#include "libgomp/offload/progress.h"
+#include "libgomp/offload_devices.h"
 #include "libgomp/per_device.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/driver_scope.h"
@@ -14,7 +16,10 @@ namespace ompmem::device_memory {
 namespace {
 
 bool needs_libgomp(int device) {
-  return device < offload_device_count() && !offload::shares_context(plugin_device(device));
+  const PluginDevice ours = plugin_device(device);
+  return device < offload_device_count() &&
+         (offload::requires_shared_memory() || !offload::shares_context(ours) ||
+          !ours.plugin->device_alloc);
 }
 
 // Memory must go back to whoever gave it, so the answer for a device never changes.
@@ -38,7 +43,7 @@ ompmem_status through_plugin(int device, const char* action, Call call) {
 ompmem_status copy_in_libgomp(void* to, int to_device, const void* from, int from_device,
                               size_t size) {
   const DriverScope scope;
-  const int error = host_runtime()->target_memcpy(to, from, size, 0, 0, to_device, from_device);
+  const int error = offload_runtime().target_memcpy(to, from, size, 0, 0, to_device, from_device);
   return error == 0 ? OMPMEM_SUCCESS
                     : fail_with_code(OMPMEM_ERROR_DRIVER, error,
                                      "omp_target_memcpy failed; see libgomp's message");
@@ -66,7 +71,7 @@ ompmem_status allocate(int device, size_t size, void*& memory) {
       return (memory = plugin.device_alloc(ordinal, size)) != nullptr;
     });
   const DriverScope scope;
-  memory = host_runtime()->target_alloc(size, device);
+  memory = offload_runtime().target_alloc(size, device);
   return memory ? OMPMEM_SUCCESS
                 : fail(OMPMEM_ERROR_OUT_OF_MEMORY,
                        "omp_target_alloc found no room for %zu bytes on device %d; free or unmap "
@@ -82,7 +87,7 @@ ompmem_status free(int device, void* memory) {
   // libgomp ends the program if a free fails.
   const Plugin* plugin = plugin_device(device).plugin;
   const DriverScope scope;
-  if (!plugin || !plugin->has_lost(memory)) host_runtime()->target_free(memory, device);
+  if (!plugin || !plugin->has_lost(memory)) offload_runtime().target_free(memory, device);
   return OMPMEM_SUCCESS;
 }
 

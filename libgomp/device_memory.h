@@ -1,5 +1,5 @@
 // A GPU's own memory. It is the plugin's, unless libgomp has the device in a context of its own,
-// outside which its kernels reach nothing.
+// outside which its kernels reach nothing, or copies as if all memory were the host's.
 #pragma once
 
 #include <ompmem.h>

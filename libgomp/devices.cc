@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "libgomp/host_runtime.h"
+#include "libgomp/offload_devices.h"
 #include "libgomp/per_device.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/last_error.h"
@@ -42,6 +43,7 @@ std::optional<int> resolve_device(int number, int count) {
 PluginDevice plugin_device(int number) {
   static constinit PerDevice<PluginDevice> devices;
   if (number < 0 || plugins_were_dropped()) return {};
+  if (host_runtime() && !offload_devices_are_final()) return find_plugin_device(number);
   return devices.get(number, find_plugin_device);
 }
 

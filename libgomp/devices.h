@@ -13,7 +13,7 @@ int gpu_count();
 // number means neither.
 std::optional<int> resolve_device(int number, int count = gpu_count());
 
-// Who serves a GPU, if any plugin does. The answer for a number never changes.
+// Who serves a GPU, if any plugin does.
 PluginDevice plugin_device(int number);
 
 // The number of a plugin's device; OMPMEM_HOST if it has none.

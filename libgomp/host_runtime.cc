@@ -11,8 +11,8 @@
 #include <string_view>
 
 #include "libgomp/offload/hooks.h"
+#include "libgomp/offload/progress.h"
 #include "libgomp/support/bits.h"
-#include "libgomp/support/driver_scope.h"
 #include "libgomp/support/loaded_objects.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/metadata.h"
@@ -26,7 +26,7 @@ namespace {
 constexpr std::string_view kPluginPrefix = "libgomp-plugin-";
 
 constexpr int kUnset = INT_MIN;
-constinit std::atomic<int> device_set_alone{kUnset};
+constinit std::atomic<int> last_set_device{kUnset};
 
 // Python wheels rename it to libgomp-HASH.so.1.
 bool is_libgomp(std::string_view file) {
@@ -99,19 +99,30 @@ bool look_up(LlvmRuntime& runtime) {
          libomp.find("omp_get_initial_device", runtime.get_initial_device);
 }
 
+// False unless it has those of OpenMP 4.5.
+bool find_routines(const SharedObject& library, DeviceRoutines& routines) {
+  library.find("omp_target_is_accessible", routines.target_is_accessible);
+  library.find("omp_get_mapped_ptr", routines.get_mapped_ptr);
+  library.find("omp_target_associate_ptr", routines.target_associate_ptr);
+  library.find("omp_target_disassociate_ptr", routines.target_disassociate_ptr);
+  library.find("omp_target_memcpy_async", routines.target_memcpy_async);
+  library.find("omp_target_memcpy_rect_async", routines.target_memcpy_rect_async);
+  library.find("omp_target_memset", routines.target_memset);
+  library.find("omp_target_memset_async", routines.target_memset_async);
+  return library.find("omp_target_is_present", routines.target_is_present) &&
+         library.find("omp_target_memcpy", routines.target_memcpy) &&
+         library.find("omp_target_memcpy_rect", routines.target_memcpy_rect);
+}
+
 bool look_up(LlvmOffload& offload) {
   const SharedObject libomptarget = open_loaded(is_libomptarget, 0);
-  if (!libomptarget) return false;
-  libomptarget.find("omp_target_memset", offload.target_memset);
-  return libomptarget.find("omp_target_is_present", offload.target_is_present) &&
-         libomptarget.find("omp_target_memcpy", offload.target_memcpy) &&
-         libomptarget.find("omp_target_memcpy_rect", offload.target_memcpy_rect);
+  return libomptarget && find_routines(libomptarget, offload);
 }
 
 bool look_up(HostRuntime& runtime) {
   const SharedObject libgomp = open_runtime(is_libgomp, false);
   if (!libgomp) return false;
-  offload::wrap_hooks_of(libgomp, static_cast<bool>(open_loaded(is_libgomp_plugin, 0)));
+  offload::wrap_hooks_of(libgomp, static_cast<bool>(loaded_libgomp_plugin(0)));
   // A libgomp from before GCC 12 lacks these two.
   libgomp.find("omp_aligned_alloc", runtime.aligned_alloc);
   libgomp.find("omp_realloc", runtime.realloc);
@@ -129,11 +140,7 @@ bool look_up(HostRuntime& runtime) {
   libgomp.find("GOMP_taskwait_depend", runtime.taskwait_depend);
   libgomp.find("omp_target_alloc", runtime.target_alloc);
   libgomp.find("omp_target_free", runtime.target_free);
-  libgomp.find("omp_target_is_present", runtime.target_is_present);
-  libgomp.find("omp_target_associate_ptr", runtime.target_associate_ptr);
-  libgomp.find("omp_target_disassociate_ptr", runtime.target_disassociate_ptr);
-  libgomp.find("omp_target_memcpy", runtime.target_memcpy);
-  libgomp.find("omp_target_memcpy_rect", runtime.target_memcpy_rect);
+  find_routines(libgomp, runtime);
   libgomp.find("omp_get_default_device", runtime.get_default_device);
   libgomp.find("omp_set_default_device", runtime.set_default_device);
   libgomp.find("omp_get_num_devices", runtime.get_num_devices);
@@ -191,6 +198,28 @@ bool can_pause(const LlvmRuntime& libomp, int kind) {
   return (kind == kSoft || kind == kHard) && libomp.get_level() == 0;
 }
 
+const HostRuntime& require_libgomp() {
+  const HostRuntime* runtime = host_runtime();
+  if (runtime) [[likely]]
+    return *runtime;
+  if (llvm_runtime())
+    exit_with(
+        "this program runs on LLVM's libomp, which has no target routines of its own; link Clang's "
+        "code with -lomptarget, and run GCC's target constructs on libgomp");
+  if (!SharedObject::load("libgomp.so.1") || !(runtime = host_runtime()))
+    exit_with("a target construct needs libgomp.so.1, which cannot be loaded; link with -fopenmp");
+  if (last_set_device != kUnset) runtime->set_default_device(last_set_device);
+  return *runtime;
+}
+
+// Under OMP_TARGET_OFFLOAD=mandatory, a newer libgomp counts its devices to find the default one.
+bool knows_default_device() {
+  static constinit std::atomic<int> is_mandatory{-1};
+  if (offload::counts_devices()) return true;
+  if (is_mandatory < 0) is_mandatory = same_word(environment("OMP_TARGET_OFFLOAD"), "mandatory");
+  return is_mandatory == 0;
+}
+
 }  // namespace
 
 int LlvmRuntime::pause_resource(int kind, int device) const {
@@ -239,22 +268,13 @@ bool could_be_libgomps_block(const void* block) {
 }
 
 const HostRuntime& offload_runtime() {
-  const HostRuntime* runtime = host_runtime();
-  if (runtime) [[likely]]
-    return *runtime;
-  if (llvm_runtime())
-    exit_with(
-        "this program runs on LLVM's libomp, which has no target routines of its own; link Clang's "
-        "code with -lomptarget, and run GCC's target constructs on libgomp");
-  if (!SharedObject::load("libgomp.so.1") || !(runtime = host_runtime()))
-    exit_with("a target construct needs libgomp.so.1, which cannot be loaded; link with -fopenmp");
-  if (device_set_alone != kUnset) runtime->set_default_device(device_set_alone);
-  return *runtime;
+  offload::note_counting();
+  return require_libgomp();
 }
 
 // A process may have several copies of libgomp, and OpenACC's calls go to the module's own.
 RegisterImage* image_registrar_of(const void* host_table) {
-  const HostRuntime& runtime = offload_runtime();
+  const HostRuntime& runtime = require_libgomp();
   constexpr char kName[] = "GOMP_offload_register_ver";
   RegisterImage* found = nullptr;
   if (SharedObject::next().find(kName, found)) return found;
@@ -269,43 +289,23 @@ RegisterImage* image_registrar_of(const void* host_table) {
 }
 
 int default_device() {
-  if (const HostRuntime* runtime = host_runtime()) return runtime->get_default_device();
-  if (const LlvmRuntime* libomp = llvm_runtime()) return libomp->get_default_device();
-  if (device_set_alone != kUnset) return device_set_alone;
+  const HostRuntime* runtime = host_runtime();
+  if (runtime && knows_default_device()) return runtime->get_default_device();
+  if (const LlvmRuntime* libomp = runtime ? nullptr : llvm_runtime())
+    return libomp->get_default_device();
+  if (last_set_device != kUnset) return last_set_device;
   return parse_integer<int>(environment("OMP_DEFAULT_DEVICE")).value_or(0);
 }
 
 void set_default_device(int device) {
   if (const LlvmRuntime* libomp = llvm_runtime()) libomp->set_default_device(device);
-  if (const HostRuntime* runtime = host_runtime())
-    runtime->set_default_device(device);
-  else
-    device_set_alone = device;
-}
-
-int offload_device_count() {
   const HostRuntime* runtime = host_runtime();
-  const DriverScope scope;
-  return runtime ? runtime->get_num_devices() : 0;
+  if (runtime) runtime->set_default_device(device);
+  if (!runtime || !knows_default_device()) last_set_device = device;
 }
 
-// libgomp numbers its devices plugin by plugin, in the order in which it loads them.
-std::optional<OffloadDevice> offload_device(int number) {
-  if (number < 0 || number >= offload_device_count()) return std::nullopt;
-  const DriverScope scope;
-  const auto count_of = host_runtime()->acc_get_num_devices;
-  for (int position = 0; count_of; ++position) {
-    const SharedObject plugin = open_loaded(is_libgomp_plugin, position);
-    int (*get_type)() = nullptr;
-    if (!plugin || !plugin.find("GOMP_OFFLOAD_get_type", get_type)) break;
-    const int count = count_of(get_type());
-    void (*async_run)() = nullptr;
-    if (number < count)
-      return OffloadDevice{{get_type(), number, count},
-                           plugin.find("GOMP_OFFLOAD_async_run", async_run)};
-    number -= count;
-  }
-  return std::nullopt;
+SharedObject loaded_libgomp_plugin(int position) {
+  return open_loaded(is_libgomp_plugin, position);
 }
 
 void check_lookup_order() {

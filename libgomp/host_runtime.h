@@ -7,14 +7,41 @@
 #include <cstdint>
 #include <optional>
 
-#include "libgomp/plugins.h"
+#include "libgomp/support/shared_object.h"
 
 namespace ompmem {
 
 using RegisterImage = void(unsigned version, const void* host_table, int type, const void* image);
 
+// The device memory routines of libgomp or libomptarget. Those that an older one lacks are null.
+struct DeviceRoutines {
+  int (*target_is_present)(const void* address, int device);
+  int (*target_is_accessible)(const void* address, size_t size, int device);
+  void* (*get_mapped_ptr)(const void* address, int device);
+  int (*target_associate_ptr)(const void* host, const void* on_device, size_t size, size_t offset,
+                              int device);
+  int (*target_disassociate_ptr)(const void* host, int device);
+  int (*target_memcpy)(void* to, const void* from, size_t length, size_t to_offset,
+                       size_t from_offset, int to_device, int from_device);
+  int (*target_memcpy_async)(void* to, const void* from, size_t length, size_t to_offset,
+                             size_t from_offset, int to_device, int from_device, int count,
+                             void* dependences);
+  int (*target_memcpy_rect)(void* to, const void* from, size_t element_size, int dimensions,
+                            const size_t* volume, const size_t* to_offsets,
+                            const size_t* from_offsets, const size_t* to_extents,
+                            const size_t* from_extents, int to_device, int from_device);
+  int (*target_memcpy_rect_async)(void* to, const void* from, size_t element_size, int dimensions,
+                                  const size_t* volume, const size_t* to_offsets,
+                                  const size_t* from_offsets, const size_t* to_extents,
+                                  const size_t* from_extents, int to_device, int from_device,
+                                  int count, void* dependences);
+  void* (*target_memset)(void* memory, int byte, size_t size, int device);
+  void* (*target_memset_async)(void* memory, int byte, size_t size, int device, int count,
+                               void* dependences);
+};
+
 // libgomp's own routines, never ours. Those that an old libgomp lacks are null.
-struct HostRuntime {
+struct HostRuntime : DeviceRoutines {
   void* (*aligned_alloc)(size_t alignment, size_t size, uintptr_t allocator);
   void* (*realloc)(void* block, size_t size, uintptr_t allocator, uintptr_t free_allocator);
   void (*free)(void* block, uintptr_t allocator);
@@ -41,16 +68,9 @@ struct HostRuntime {
   void (*taskwait_depend)(void** depend);
   void* (*target_alloc)(size_t size, int device);
   void (*target_free)(void* memory, int device);
-  int (*target_is_present)(const void* address, int device);
-  int (*target_associate_ptr)(const void* host, const void* on_device, size_t size, size_t offset,
-                              int device);
-  int (*target_disassociate_ptr)(const void* host, int device);
-  int (*target_memcpy)(void* to, const void* from, size_t length, size_t to_offset,
-                       size_t from_offset, int to_device, int from_device);
-  int (*target_memcpy_rect)(void* to, const void* from, size_t element_size, int dimensions,
-                            const size_t* volume, const size_t* to_offsets,
-                            const size_t* from_offsets, const size_t* to_extents,
-                            const size_t* from_extents, int to_device, int from_device);
+
+  // Both came with GCC 16.
+  bool has_iterators() const { return target_memset != nullptr; }
 };
 
 // Null while the process has no libgomp. Once found, libgomp stays loaded.
@@ -65,8 +85,9 @@ inline const HostRuntime* host_allocators() {
 // False for a pointer that libgomp would crash on, such as one to a chunk that we have given back.
 bool could_be_libgomps_block(const void* block);
 
-// For the routines that cannot do without libgomp. It is loaded if need be, since a linker may have
-// dropped it from a program whose every call of it comes to us; but never beside libomp.
+// For the program's constructs and device routines, which make libgomp count its devices. libgomp
+// is loaded if need be, since a linker may have dropped it from a program whose every call of it
+// comes to us; but never beside libomp.
 const HostRuntime& offload_runtime();
 
 // Where the offload image of the module with that table would be registered without us.
@@ -110,28 +131,21 @@ struct LlvmHeader {
 std::optional<LlvmHeader> llvm_header_of(const void* block);
 
 // libomptarget's routines.
-struct LlvmOffload {
-  decltype(HostRuntime::target_is_present) target_is_present;
-  decltype(HostRuntime::target_memcpy) target_memcpy;
-  decltype(HostRuntime::target_memcpy_rect) target_memcpy_rect;
-  void* (*target_memset)(void* memory, int byte, size_t size, int device);  // 18 on.
-};
+struct LlvmOffload : DeviceRoutines {};
 const LlvmOffload* llvm_offload();
 
 // The same, but null unless the program's omp_target_* calls would reach it if we were not there.
 const LlvmOffload* llvm_offload_in_front();
 
+// omp_default_device, which stands for the value below.
+inline constexpr int kOmpDefaultDevice = -5;
+
 // default-device-var: libgomp's, or else libomp's. Without either it is one value for all threads.
 int default_device();
 void set_default_device(int device);
 
-struct OffloadDevice : TheirDevice {
-  bool defers;  // Without this, libgomp ignores nowait on a target region.
-};
-
-// These two make libgomp load its plugins, and so their drivers.
-int offload_device_count();
-std::optional<OffloadDevice> offload_device(int number);
+// Number `position`, in load order, of the plugins that libgomp has loaded.
+SharedObject loaded_libgomp_plugin(int position);
 
 // Says so if the program's allocator calls reach its runtime instead of us.
 void check_lookup_order();

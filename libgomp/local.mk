@@ -33,6 +33,8 @@ libgomp_libcore_la_SOURCES = \
   libgomp/objects/reduction_queue.h libgomp/objects/routes.h libgomp/objects/supply.cc \
   libgomp/objects/supply.h libgomp/objects/traced_blocks.cc libgomp/objects/traced_blocks.h \
   libgomp/objects/tracing_provider.cc libgomp/objects/transfers.cc libgomp/objects/transfers.h \
+  libgomp/mapping/device_numbers.cc libgomp/mapping/device_numbers.h libgomp/offload_devices.cc \
+  libgomp/offload_devices.h libgomp/offload/progress.cc libgomp/offload/progress.h \
   libgomp/offload/contexts.cc libgomp/offload/contexts.h libgomp/offload/hooks.cc \
   libgomp/offload/hooks.h libgomp/offload/their_plugin.h \
   libgomp/support/imports.cc libgomp/support/imports.h libgomp/support/loaded_objects.cc \
@@ -79,6 +81,7 @@ libompmem_la_SOURCES = \
   libgomp/api/about.cc libgomp/api/arguments.h libgomp/api/blocks.cc libgomp/api/pools.cc \
   libgomp/api/providers.cc libgomp/api/ranges.cc libgomp/api/reductions.cc libgomp/api/survey.cc \
   libgomp/api/survey.h libgomp/copy_routines.cc libgomp/lifecycle.cc libgomp/mapping/routines.cc \
+  libgomp/mapping/device_routines.cc \
   libgomp/no_libstdcxx.cc libgomp/openmp/llvm_routines.cc libgomp/openmp/mode_routines.cc \
   libgomp/openmp/routines.cc libgomp/openmp/space_routines.cc
 libompmem_la_LIBADD = libgomp/libcore.la -ldl -lpthread

@@ -215,6 +215,21 @@ void drop_plugins_in_child() { dropped = drivers_touched; }
 
 bool plugins_were_dropped() { return dropped; }
 
+void report_missed_settings() {
+  static constinit std::atomic<bool> has_reported{false};
+  if (!loaded.done()) return;
+  for (const Plugin& plugin : plugins().usable) {
+    const char* name =
+        plugin.missed_setting && plugin.device_count != 0 ? plugin.missed_setting() : nullptr;
+    if (name && !has_reported.exchange(true))
+      report_notice(
+          "%s was set after the %s driver had started, and has no effect; export %s=%.*s before "
+          "the "
+          "program starts",
+          name, plugin.name, name, OMPMEM_TEXT(environment(name)));
+  }
+}
+
 void note_driver_in_use() {
   static constinit Once once;
   once.run([] { atexit([] { closing = true; }); });

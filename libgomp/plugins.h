@@ -14,6 +14,7 @@ namespace ompmem {
   HOOK(get_name)                  \
   HOOK(get_type)                  \
   HOOK(match_device)              \
+  HOOK(missed_setting)            \
   HOOK(last_error)                \
   HOOK(can_page_lock)             \
   HOOK(host_node)                 \
@@ -105,6 +106,9 @@ struct Plugins {
 Plugins plugins();
 void drop_plugins_in_child();
 bool plugins_were_dropped();
+
+// For when an offload image may have set a variable. It loads nothing.
+void report_missed_settings();
 
 // Once a driver is in use, exit tells us before it tells the driver. From then on the driver may
 // be gone, and the system is about to free everything anyway.

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "libgomp/host_runtime.h"
+#include "libgomp/offload_devices.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"

@@ -5,6 +5,7 @@
 
 #include "libgomp/devices.h"
 #include "libgomp/host_runtime.h"
+#include "libgomp/offload_devices.h"
 #include "libgomp/per_device.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "libgomp/host_runtime.h"
+#include "libgomp/offload_devices.h"
 #include "libgomp/per_device.h"
 #include "libgomp/support/buffer.h"
 #include "libgomp/support/driver_scope.h"
@@ -46,6 +47,11 @@ Range* find(const void* address) {
 
 }  // namespace
 
+bool contains(const void* address) {
+  const Lock lock(state.mutex);
+  return find(address) != nullptr;
+}
+
 bool add(void* base, size_t size, const Plugin& plugin) {
   const Range range{static_cast<char*>(base), size, plugin.get_type ? plugin.get_type() : 0, 0};
   const Lock lock(state.mutex);
@@ -80,10 +86,11 @@ Device::Device(int number) : number_(number) {
   defers_ = device->defers;
 }
 
-bool Device::shares(const void* address) const {
+bool Device::shares(const void* address, size_t size) const {
   const Lock lock(state.mutex);
   const Range* range = find(address);
-  return range && range->type == type_;
+  return range && range->type == type_ &&
+         size <= range->size - (static_cast<const char*>(address) - range->base);
 }
 
 void Device::associate_ranges() const {

@@ -15,6 +15,8 @@ namespace ompmem::usm_ranges {
 
 inline bool any() { return count.load(std::memory_order_relaxed) != 0; }
 
+bool contains(const void* address);
+
 // All devices of the plugin share the range.
 bool add(void* base, size_t size, const Plugin& plugin);
 
@@ -31,7 +33,7 @@ class Device {
   int number() const { return number_; }
   bool defers() const { return defers_; }
 
-  bool shares(const void* address) const;
+  bool shares(const void* address, size_t size = 1) const;
 
   // Makes libgomp translate every address in the ranges that it shares to itself.
   void associate_ranges() const;

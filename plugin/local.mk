@@ -42,7 +42,8 @@ libompmem_plugin_hsa_la_SOURCES = $(PLUGIN_SOURCES_COMMON) \
   plugin/hsa/location.cc plugin/hsa/location.h plugin/hsa/locks.cc plugin/hsa/locks.h \
   plugin/hsa/markers.cc plugin/hsa/numbering.cc plugin/hsa/plugin.cc \
   plugin/hsa/pointers.cc plugin/hsa/pointers.h plugin/hsa/records.h \
-  plugin/hsa/runtime.cc plugin/hsa/runtime.h plugin/hsa/topology.cc plugin/hsa/topology.h \
+  plugin/hsa/runtime.cc plugin/hsa/runtime.h libgomp/support/imports.cc plugin/hsa/xnack.cc plugin/hsa/xnack.h \
+  plugin/hsa/topology.cc plugin/hsa/topology.h \
   plugin/hsa/transfers.cc
 libompmem_plugin_hsa_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS) $(HSA_CFLAGS)
 libompmem_plugin_hsa_la_LIBADD = -ldl -lpthread

@@ -42,6 +42,10 @@ int GOMP_OFFLOAD_get_type(void);
    is known to be. The default is `ordinal`. This must not open a device. */
 int GOMP_OFFLOAD_match_device(int ordinal, int count);
 
+/* The name of a variable that the driver has read at its start, and that has been set since; NULL
+   if there is none. It is asked after each offload image's constructor has run. */
+const char* GOMP_OFFLOAD_missed_setting(void);
+
 /* Why the calling thread's last hook failed or found no device; NULL if unknown. */
 const char* GOMP_OFFLOAD_last_error(void);
 

@@ -2,6 +2,7 @@
 #include "libgomp/api/arguments.h"
 #include "libgomp/devices.h"
 #include "libgomp/host_runtime.h"
+#include "libgomp/offload_devices.h"
 
 using namespace ompmem;
 using namespace ompmem::api;

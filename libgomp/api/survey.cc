@@ -59,7 +59,7 @@ void survey_plugins(const Listener& listener) {
 }
 
 void survey_devices(const Listener& listener) {
-  if (host_runtime()) listener.number("/openmp/devices", offload_device_count());
+  if (host_runtime()) listener.number("/openmp/devices", offload_runtime().get_num_devices());
   const bool offloads = has_usm_devices();
   for (int number = 0; number < gpu_count(); ++number) {
     const PluginDevice device = plugin_device(number);

@@ -1,6 +1,7 @@
 #include "libgomp/mapping/copies.h"
 
 #include "libgomp/host_runtime.h"
+#include "libgomp/mapping/device_numbers.h"
 #include "libgomp/mapping/entries.h"
 #include "libgomp/objects/pointers.h"
 #include "libgomp/support/driver_scope.h"
@@ -29,8 +30,7 @@ class Copies::Execution {
  public:
   explicit Execution(const Clauses& clauses)
       : construct_(clauses.construct), caller_(clauses.caller), is_deferred_(clauses.is_deferred) {
-    const usm_ranges::Device device(clauses.device == kDefaultDevice ? default_device()
-                                                                     : clauses.device);
+    const usm_ranges::Device device(device_meant(clauses.device, Numbering::kConstruct));
     if (!device ||
         (clauses.region && !is_on_device(reinterpret_cast<void*>(clauses.region), device.number())))
       return;
@@ -136,6 +136,8 @@ void Copies::end_data_region() {
 void note_memcpy(const void* to, int to_device, const void* from, int from_device, size_t size,
                  const void* caller) {
   tracing::note_activity();
+  to_device = device_meant(to_device, Numbering::kRoutine);
+  from_device = device_meant(from_device, Numbering::kRoutine);
   const bool to_host = !usm_ranges::Device(to_device);
   const bool from_host = !usm_ranges::Device(from_device);
   if (!tracing::wants(tracing::kFile) || to_host == from_host || size == 0) return;

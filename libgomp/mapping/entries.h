@@ -15,18 +15,32 @@ struct Attachment {
 
 // A construct's entries with every one that lies in USM made harmless, so that libgomp neither
 // copies USM nor writes to it. None is removed, since their positions are kernel arguments.
-struct Entries {
+class Entries {
+ public:
   enum class Construct { kMapping, kExitData, kUpdate };
 
   Entries(const usm_ranges::Device& device, Construct construct, size_t count, void** addresses,
           const size_t* sizes, const MapKind* kinds);
 
   size_t count;
-  void** addresses;  // The caller's own: use_device_ptr returns its results there.
+  // The caller's own, since use_device_ptr returns its results there. With iterators it is a copy,
+  // as libgomp would make one too.
+  void** addresses;
   ScopedBuffer<size_t> sizes;
   ScopedBuffer<MapKind> kinds;
   ScopedBuffer<Attachment> attachments;
   ScopedBuffer<void**> detached_slots;
+  bool can_be_deferred = true;  // A task copies the three arrays, but not what they point to.
+
+ private:
+  bool take(MapKind kind, void* address, size_t size);
+  bool take_elements(size_t i);
+  void make_harmless(size_t i);
+
+  const usm_ranges::Device& device_;
+  Construct construct_;
+  ScopedBuffer<void*> own_addresses_;
+  ScopedBuffer<uintptr_t> tables_;  // Reserved at once, so that they do not move.
 };
 
 // For a failure to get the little memory that a construct needs, which libgomp treats as fatal too.

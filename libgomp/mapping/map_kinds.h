@@ -44,13 +44,12 @@ enum : uint8_t {
   kAlwaysPresentToFrom = 0x97,
 };
 
-inline constexpr int kDefaultDevice = -1;
-
 // GCC 16 marks the entry of an iterator, whose address is a table's, with this size.
 inline constexpr size_t kIteratorSize = SIZE_MAX;
 
 enum class Role {
-  kOther,   // Unknown, or of no concern to us.
+  kUnknown,
+  kValue,   // The kernel gets a copy of its own.
   kData,    // The address is that of data to be mapped, copied or translated.
   kAttach,  // It is that of a slot, whose pointer is to be translated. The size is a bias.
   kDetach,
@@ -77,7 +76,9 @@ constexpr Role role_of(MapKind kind) {
     case kAttach:
     case kAttachZeroLengthSection: return Role::kAttach;
     case kDetach: return Role::kDetach;
-    default: return Role::kOther;
+    case kFirstprivate:
+    case kFirstprivateInt: return Role::kValue;
+    default: return Role::kUnknown;
   }
 }
 

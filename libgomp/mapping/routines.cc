@@ -1,12 +1,12 @@
-// The entry points that stand before libgomp's target constructs and device memory routines, so
-// that USM reaches a device at its own address and is never copied.
-#include <functional>
-#include <numeric>
-
+// The entry points that stand before libgomp's target constructs, so that USM reaches a device at
+// its own address and is never copied.
 #include "libgomp/devices.h"
 #include "libgomp/host_runtime.h"
 #include "libgomp/mapping/attachments.h"
 #include "libgomp/mapping/copies.h"
+#include "libgomp/mapping/device_numbers.h"
+#include "libgomp/offload/progress.h"
+#include "libgomp/offload_devices.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/export.h"
@@ -22,9 +22,9 @@ constexpr unsigned kNowait = 1;
 constexpr unsigned kExitData = 2;
 
 // The device of a construct, ready for USM. False if the construct needs no care.
-Device prepare_device(int number) {
-  if (number == kDefaultDevice && (usm_ranges::any() || awaits_device_hint()))
-    number = default_device();
+Device prepare_device(int number, size_t count, void* const* addresses) {
+  if (usm_ranges::any() || awaits_device_hint())
+    number = device_meant(number, Numbering::kConstruct, {addresses, count});
   if (awaits_device_hint() && number >= 0 && number < offload_device_count()) hint_device(number);
   const Device device(usm_ranges::any() ? number : -1);
   if (device) device.associate_ranges();
@@ -68,12 +68,8 @@ void run_with_device_values(const Device& device, void (*region)(void*), const E
   if (enclosed) runtime.target_end_data();
 }
 
-// USM is the host's memory as much as the device's, and libgomp can copy between the host and any
-// device, and waits for the copy.
-int device_for_copy(const void* address, int number) {
-  if (!usm_ranges::any()) return number;
-  const Device device(number);
-  return device && device.shares(address) ? offload_device_count() : number;
+unsigned flags_for(const Entries& entries, unsigned flags) {
+  return entries.can_be_deferred ? flags : flags & ~kNowait;
 }
 
 }  // namespace
@@ -83,6 +79,8 @@ int device_for_copy(const void* address, int number) {
 OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_table, int type,
                                              const void* image) {
   image_registrar_of(host_table)(version, host_table, type, image);
+  offload::note_image(version, image);
+  report_missed_settings();
 }
 
 OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t count,
@@ -91,7 +89,7 @@ OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t cou
   const HostRuntime& runtime = offload_runtime();
   const Copies copies({Construct::kTarget, number, count, addresses, sizes, kinds, OMPMEM_CALLER,
                        (flags & kNowait) != 0, region});
-  const Device device = prepare_device(number);
+  const Device device = prepare_device(number, count, addresses);
   if (!device)
     return runtime.target(number, region, count, addresses, sizes, kinds, flags, depend, arguments);
   const auto rewrite = [&] {
@@ -115,8 +113,8 @@ OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t cou
   const DriverScope scope(!depend);
   if (!depend && needs_device_values(entries))
     return run_with_device_values(device, region, entries, flags, arguments);
-  runtime.target(number, region, count, addresses, entries.sizes.begin(), entries.kinds.begin(),
-                 flags, depend, arguments);
+  runtime.target(number, region, count, entries.addresses, entries.sizes.begin(),
+                 entries.kinds.begin(), flags_for(entries, flags), depend, arguments);
 }
 
 OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** addresses, size_t* sizes,
@@ -124,13 +122,14 @@ OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** address
   const HostRuntime& runtime = offload_runtime();
   const Copies copies(
       {Construct::kTargetData, number, count, addresses, sizes, kinds, OMPMEM_CALLER});
-  note_mapping_on(number == kDefaultDevice ? default_device() : number);
-  const Device device = prepare_device(number);
+  note_mapping_on(device_meant(number, Numbering::kConstruct));
+  const Device device = prepare_device(number, count, addresses);
   if (!device) return runtime.target_data(number, count, addresses, sizes, kinds);
   const Entries entries(device, Entries::Construct::kMapping, count, addresses, sizes, kinds);
   require_host_values(entries.attachments);
   const DriverScope scope;
-  runtime.target_data(number, count, addresses, entries.sizes.begin(), entries.kinds.begin());
+  runtime.target_data(number, count, entries.addresses, entries.sizes.begin(),
+                      entries.kinds.begin());
   remember_attachments(device, entries.attachments);
 }
 
@@ -144,11 +143,12 @@ OMPMEM_EXPORT void GOMP_target_update_ext(int number, size_t count, void** addre
   const HostRuntime& runtime = offload_runtime();
   const Copies copies({Construct::kUpdate, number, count, addresses, sizes, kinds, OMPMEM_CALLER,
                        (flags & kNowait) != 0});
-  const Device device = prepare_device(number);
+  const Device device = prepare_device(number, count, addresses);
   if (!device) return runtime.target_update(number, count, addresses, sizes, kinds, flags, depend);
   const Entries entries(device, Entries::Construct::kUpdate, count, addresses, sizes, kinds);
   const DriverScope scope(!depend);
-  runtime.target_update(number, count, addresses, entries.sizes.begin(), kinds, flags, depend);
+  runtime.target_update(number, count, entries.addresses, entries.sizes.begin(), kinds,
+                        flags_for(entries, flags), depend);
 }
 
 OMPMEM_EXPORT void GOMP_target_enter_exit_data(int number, size_t count, void** addresses,
@@ -157,8 +157,8 @@ OMPMEM_EXPORT void GOMP_target_enter_exit_data(int number, size_t count, void** 
   const HostRuntime& runtime = offload_runtime();
   const Copies copies({flags & kExitData ? Construct::kExitData : Construct::kEnterData, number,
                        count, addresses, sizes, kinds, OMPMEM_CALLER, (flags & kNowait) != 0});
-  note_mapping_on(number == kDefaultDevice ? default_device() : number);
-  const Device device = prepare_device(number);
+  note_mapping_on(device_meant(number, Numbering::kConstruct));
+  const Device device = prepare_device(number, count, addresses);
   if (!device)
     return runtime.target_enter_exit_data(number, count, addresses, sizes, kinds, flags, depend);
   const auto construct =
@@ -168,53 +168,8 @@ OMPMEM_EXPORT void GOMP_target_enter_exit_data(int number, size_t count, void** 
   // An attachment whose data is not mapped yet would be taken for one that has ended.
   if (entries.attachments.size() != 0) flags &= ~kNowait;
   const DriverScope scope(!depend);
-  runtime.target_enter_exit_data(number, count, addresses, entries.sizes.begin(),
-                                 entries.kinds.begin(), flags, depend);
+  runtime.target_enter_exit_data(number, count, entries.addresses, entries.sizes.begin(),
+                                 entries.kinds.begin(), flags_for(entries, flags), depend);
   remember_attachments(device, entries.attachments);
   end_attachments(device, entries.detached_slots);
-}
-
-OMPMEM_EXPORT int omp_target_is_present(const void* address, int number) {
-  if (const LlvmOffload* llvm = llvm_offload_in_front())
-    return llvm->target_is_present(address, number);
-  const HostRuntime& runtime = offload_runtime();
-  if (usm_ranges::any())
-    if (const Device device(number); device && device.shares(address)) return 1;
-  return runtime.target_is_present(address, number);
-}
-
-OMPMEM_EXPORT int omp_target_memcpy(void* to, const void* from, size_t length, size_t to_offset,
-                                    size_t from_offset, int to_device, int from_device) {
-  if (const LlvmOffload* llvm = llvm_offload_in_front())
-    return llvm->target_memcpy(to, from, length, to_offset, from_offset, to_device, from_device);
-  const HostRuntime& runtime = offload_runtime();
-  to_device = device_for_copy(to, to_device);
-  from_device = device_for_copy(from, from_device);
-  const int error =
-      runtime.target_memcpy(to, from, length, to_offset, from_offset, to_device, from_device);
-  if (error == 0 && tracing::is_on())
-    note_memcpy(static_cast<char*>(to) + to_offset, to_device,
-                static_cast<const char*>(from) + from_offset, from_device, length, OMPMEM_CALLER);
-  return error;
-}
-
-OMPMEM_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t element_size,
-                                         int dimensions, const size_t* volume,
-                                         const size_t* to_offsets, const size_t* from_offsets,
-                                         const size_t* to_extents, const size_t* from_extents,
-                                         int to_device, int from_device) {
-  if (const LlvmOffload* llvm = llvm_offload_in_front())
-    return llvm->target_memcpy_rect(to, from, element_size, dimensions, volume, to_offsets,
-                                    from_offsets, to_extents, from_extents, to_device, from_device);
-  const HostRuntime& runtime = offload_runtime();
-  to_device = device_for_copy(to, to_device);
-  from_device = device_for_copy(from, from_device);
-  const int result =
-      runtime.target_memcpy_rect(to, from, element_size, dimensions, volume, to_offsets,
-                                 from_offsets, to_extents, from_extents, to_device, from_device);
-  if (result == 0 && tracing::is_on())
-    note_memcpy(to, to_device, from, from_device,
-                std::accumulate(volume, volume + dimensions, element_size, std::multiplies()),
-                OMPMEM_CALLER);
-  return result;
 }

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "libgomp/offload/hooks.h"
+#include "libgomp/offload/progress.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 
@@ -10,14 +12,16 @@ namespace {
 
 uint64_t bit_of(int ordinal) { return ordinal < 64 ? uint64_t{1} << ordinal : 0; }
 
+bool can_share_contexts(const Plugin& ours) {
+  return ours.can_share_context && ours.share_context && ours.shared_context_was_reset &&
+         ours.unshare_context;
+}
+
 // Null if no plugin of ours can share that device's context, as in a forked child.
 const Plugin* sharer_of(const TheirPlugin& theirs, int ordinal) {
   if (!theirs.has_contexts || bit_of(ordinal) == 0) return nullptr;
   const Plugin* ours = plugins().find({theirs.type, ordinal, theirs.device_count}).plugin;
-  return ours && ours->can_share_context && ours->share_context && ours->shared_context_was_reset &&
-                 ours->unshare_context
-             ? ours
-             : nullptr;
+  return ours && can_share_contexts(*ours) ? ours : nullptr;
 }
 
 // A reset of the shared context destroys what libgomp has there. Its own context would have
@@ -33,6 +37,7 @@ bool has_lost_everything(const TheirPlugin& theirs, int ordinal) {
 
 int get_num_devices(TheirPlugin& theirs, unsigned requirements) {
   const DriverScope scope;
+  note_counting();
   const int count = theirs.device_count = theirs.get_num_devices(requirements);
   // Now, since the other hooks run under a device's lock. A thread that is loading a module takes
   // that while it holds the loader's.
@@ -82,12 +87,14 @@ bool openacc_async_destruct(TheirPlugin& theirs, void* queue) {
 
 bool shares_context(PluginDevice device) {
   for (const TheirPlugin& theirs : their_plugins) {
-    if (!theirs.init_device || !device.plugin || sharer_of(theirs, device.ordinal) != device.plugin)
+    if (!device.plugin || !device.plugin->get_type || device.plugin->get_type() != theirs.type)
       continue;
-    const DriverScope scope;
+    if (!theirs.has_contexts) return true;
     const uint64_t bit = bit_of(device.ordinal);
-    return theirs.open & bit ? (theirs.shared & bit) != 0
-                             : device.plugin->can_share_context(device.ordinal);
+    if (theirs.open & bit) return (theirs.shared & bit) != 0;
+    const DriverScope scope;
+    return (theirs.init_device || will_wrap_hooks()) && can_share_contexts(*device.plugin) &&
+           device.plugin->can_share_context(device.ordinal);
   }
   return false;
 }

@@ -14,7 +14,8 @@ bool free(TheirPlugin& theirs, int ordinal, void* memory);
 bool unload_image(TheirPlugin& theirs, int ordinal, unsigned version, const void* image);
 bool openacc_async_destruct(TheirPlugin& theirs, void* queue);
 
-// For a device that libgomp has not opened: whether it would, if the calling thread did that now.
+// Whether libgomp's kernels reach our plugin's device memory. For a device that libgomp has not
+// opened: whether they would, if the calling thread made it do that now.
 bool shares_context(PluginDevice device);
 
 }  // namespace ompmem::offload

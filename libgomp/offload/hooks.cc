@@ -3,10 +3,10 @@
 #include <string_view>
 
 #include "libgomp/offload/contexts.h"
+#include "libgomp/offload/progress.h"
 #include "libgomp/support/imports.h"
 #include "libgomp/support/loaded_objects.h"
 #include "libgomp/support/message.h"
-#include "libgomp/support/mutex.h"
 #include "libgomp/support/settings.h"
 
 namespace ompmem::offload {
@@ -16,6 +16,8 @@ constexpr std::string_view kHookPrefix = "GOMP_OFFLOAD_";
 
 // GOMP_VERSION of GCC 16. A later one may give a hook other parameters.
 constexpr unsigned kNewestVersion = 3;
+
+constinit std::atomic<bool> is_in_place{false};
 
 // A hook is not told whose it is, so each plugin needs wrappers of its own.
 template <size_t kPlugin, auto kWrapper, class Result, class... Arguments>
@@ -81,10 +83,16 @@ bool replace_dlsym(const SharedObject& libgomp) {
 }  // namespace
 
 void wrap_hooks_of(const SharedObject& libgomp, bool has_loaded_plugins) {
-  if (has_loaded_plugins)
+  if (has_loaded_plugins) {
+    note_counting();
     trace("offload hooks: not wrapped, since libgomp had loaded its plugins before ompmem met it");
-  else if (!replace_dlsym(libgomp))
+  } else if (replace_dlsym(libgomp)) {
+    is_in_place = true;
+  } else {
     trace("offload hooks: not wrapped, since libgomp's pointer to dlsym cannot be written");
+  }
 }
+
+bool will_wrap_hooks() { return is_in_place && !counts_devices() && settings().offload_hooks; }
 
 }  // namespace ompmem::offload

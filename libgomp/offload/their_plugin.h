@@ -7,6 +7,7 @@
 namespace ompmem::offload {
 
 struct TheirPlugin {
+  const char* name;
   int type;  // An acc_device_t.
   bool has_contexts;
   int device_count = 0;
@@ -24,8 +25,8 @@ struct TheirPlugin {
   std::atomic<uint64_t> shared{0};
 };
 
-// nvptx and gcn.
-inline constinit TheirPlugin their_plugins[] = {{.type = 5, .has_contexts = true},
-                                                {.type = 8, .has_contexts = false}};
+// In the order in which GCC's builds list them.
+inline constinit TheirPlugin their_plugins[] = {{.name = "nvptx", .type = 5, .has_contexts = true},
+                                                {.name = "gcn", .type = 8, .has_contexts = false}};
 
 }  // namespace ompmem::offload

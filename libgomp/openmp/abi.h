@@ -90,8 +90,8 @@ enum TraitValue : uintptr_t {
   kDevice = 107,
 };
 
-// omp_initial_device and omp_default_device.
-enum : int { kInitialDevice = -1, kDefaultDevice = -5 };
+// omp_initial_device.
+enum : int { kInitialDevice = -1 };
 
 // omp_alloctrait_t.
 struct Trait {

@@ -18,6 +18,11 @@ std::optional<AllocatorChoice> parse_allocator(std::string_view text, Problem& p
         "omp_default_mem_space:pinned=true",
         OMPMEM_TEXT(name));
 
+  // As in libgomp, one of OpenMP's own spaces alone means its predefined allocator.
+  static_assert(kLowLatMemAlloc - kDefaultMemAlloc == kLowLatMemSpace - kDefaultMemSpace);
+  if (rest.empty() && *space <= kLowLatMemSpace)
+    return AllocatorChoice{.predefined = kDefaultMemAlloc + *space};
+
   // A list that fills this has a key twice, which make_traits() reports.
   constexpr size_t kMostTraits = 32;
   Trait list[kMostTraits];

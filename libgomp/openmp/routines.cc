@@ -178,6 +178,7 @@ OMPMEM_EXPORT Handle omp_get_default_allocator() { return default_allocator(); }
 OMPMEM_EXPORT Handle omp_get_default_allocator_() { return default_allocator(); }
 
 OMPMEM_EXPORT void omp_set_default_device(int device) {
+  if (device == kOmpDefaultDevice) return;
   const OutsideForkWindow outside;
   if (device != default_device()) close_unified_routes();
   set_default_device(device);

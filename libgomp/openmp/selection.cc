@@ -36,7 +36,7 @@ std::optional<int> device_numbered(intptr_t number, Problem& problem) {
   const int count = usm_device_count();
   if (number == kInitialDevice || number == count || (number > count && is_libomps_host(number)))
     return kHostDevice;
-  const intptr_t device = number == kDefaultDevice ? usm_default_device() : number;
+  const intptr_t device = number == kOmpDefaultDevice ? usm_default_device() : number;
   if (device >= kHostDevice && device < countable_devices()) return static_cast<int>(device);
   return problem.set("there is no device %zd; use a number from 0 to %d, or the host's, %d", number,
                      std::max(countable_devices() - 1, 0), count);

@@ -21,14 +21,17 @@ class Buffer {
   T& operator[](size_t index) const { return data_[index]; }
 
   // These fail, and change nothing, when there is no memory.
+  [[nodiscard]] bool reserve(size_t size) {
+    if (size <= capacity_) return true;
+    const size_t capacity = std::bit_ceil(std::max<size_t>(size, 8));
+    T* data = metadata::create_zeroed<T>(capacity);
+    if (!data) return false;
+    std::copy(begin(), end(), data);
+    metadata::destroy(std::exchange(data_, data), std::exchange(capacity_, capacity));
+    return true;
+  }
   [[nodiscard]] bool insert(size_t index, std::span<const T> values) {
-    if (size_ + values.size() > capacity_) {
-      const size_t capacity = std::bit_ceil(std::max<size_t>(size_ + values.size(), 8));
-      T* data = metadata::create_zeroed<T>(capacity);
-      if (!data) return false;
-      std::copy(begin(), end(), data);
-      metadata::destroy(std::exchange(data_, data), std::exchange(capacity_, capacity));
-    }
+    if (!reserve(size_ + values.size())) return false;
     std::copy_backward(begin() + index, end(), end() + values.size());
     std::ranges::copy(values, begin() + index);
     size_ += values.size();

@@ -4,6 +4,7 @@
 
 #include "plugin/driver_library.h"
 #include "plugin/hsa/location.h"
+#include "plugin/hsa/xnack.h"
 
 namespace ompmem::hsa {
 namespace {
@@ -14,11 +15,14 @@ constinit bool was_loaded_by_others = false;
 
 bool open_library() {
   was_loaded_by_others = library.open_if_loaded();
-  if (was_loaded_by_others) return true;
   char room[PATH_MAX];
-  const char* path = locate_runtime(room);
-  if (!path) library.rule_out("no AMD GPU (there is no /dev/kfd)");
-  return path && library.open("HSA runtime", path);
+  const char* path = was_loaded_by_others ? nullptr : locate_runtime(room);
+  if (!was_loaded_by_others && !path) {
+    library.rule_out("no AMD GPU (there is no /dev/kfd)");
+    return false;
+  }
+  set_xnack_for_images();
+  return was_loaded_by_others || library.open("HSA runtime", path);
 }
 
 [[gnu::constructor]] void open_runtime() {

@@ -1,0 +1,156 @@
+// The entry points that stand before libgomp's device memory routines, so that USM is present on
+// every device of its vendor, at its own address. Clang's programs reach libomptarget's unchanged.
+#include <cerrno>
+#include <functional>
+#include <numeric>
+
+#include "libgomp/host_runtime.h"
+#include "libgomp/mapping/copies.h"
+#include "libgomp/mapping/device_numbers.h"
+#include "libgomp/offload_devices.h"
+#include "libgomp/support/export.h"
+#include "libgomp/support/message.h"
+#include "libgomp/usm_ranges.h"
+
+using namespace ompmem;
+using namespace ompmem::mapping;
+
+namespace {
+
+// The routines that the program would reach without us.
+class Next {
+ public:
+  Next() : llvm_(llvm_offload_in_front()), routines_(llvm_ ? *llvm_ : libgomps()) {}
+
+  bool is_libgomp() const { return !llvm_; }
+
+  bool shares(const void* address, int number, size_t size = 1) const {
+    if (llvm_ || !usm_ranges::any()) return false;
+    const usm_ranges::Device device(device_meant(number, Numbering::kRoutine, {&address, 1}));
+    return device && device.shares(address, size);
+  }
+
+  // USM is the host's memory as much as the device's. libgomp can copy between the host and any
+  // device, and has then finished when it returns.
+  int owner_of(const void* address, int number) const {
+    return shares(address, number) ? offload_device_count() : number;
+  }
+
+  template <class Function>
+  Function* find(Function* DeviceRoutines::*routine, const char* name) const {
+    if (!(routines_.*routine))
+      exit_with("this program's OpenMP runtime has no %s; run it with that of its compiler", name);
+    return routines_.*routine;
+  }
+
+ private:
+  static const DeviceRoutines& libgomps() { return offload_runtime(); }
+
+  const DeviceRoutines* llvm_;
+  const DeviceRoutines& routines_;
+};
+
+}  // namespace
+
+#define OMPMEM_NEXT(name) next.find(&DeviceRoutines::name, "omp_" #name)
+
+OMPMEM_EXPORT int omp_target_is_present(const void* address, int number) {
+  const Next next;
+  return next.shares(address, number) || OMPMEM_NEXT(target_is_present)(address, number);
+}
+
+OMPMEM_EXPORT int omp_target_is_accessible(const void* address, size_t size, int number) {
+  const Next next;
+  return (size != 0 && next.shares(address, number, size)) ||
+         OMPMEM_NEXT(target_is_accessible)(address, size, number);
+}
+
+// The compiler calls this too, for need_device_ptr.
+OMPMEM_EXPORT void* omp_get_mapped_ptr(const void* address, int number) {
+  const Next next;
+  return next.shares(address, number) ? const_cast<void*>(address)
+                                      : OMPMEM_NEXT(get_mapped_ptr)(address, number);
+}
+
+OMPMEM_EXPORT int omp_target_associate_ptr(const void* host, const void* on_device, size_t size,
+                                           size_t offset, int number) {
+  const Next next;
+  if (!next.shares(host, number))
+    return OMPMEM_NEXT(target_associate_ptr)(host, on_device, size, offset, number);
+  if (static_cast<const char*>(on_device) + offset == host) return 0;
+  report_error(
+      "omp_target_associate_ptr: %p is unified shared memory, and so has its place on the device "
+      "already; take that buffer from ompx_host_mem_alloc",
+      host);
+  return EINVAL;
+}
+
+OMPMEM_EXPORT int omp_target_disassociate_ptr(const void* host, int number) {
+  const Next next;
+  return next.shares(host, number) ? 0 : OMPMEM_NEXT(target_disassociate_ptr)(host, number);
+}
+
+OMPMEM_EXPORT int omp_target_memcpy(void* to, const void* from, size_t length, size_t to_offset,
+                                    size_t from_offset, int to_device, int from_device) {
+  const Next next;
+  to_device = next.owner_of(to, to_device);
+  from_device = next.owner_of(from, from_device);
+  const int error =
+      OMPMEM_NEXT(target_memcpy)(to, from, length, to_offset, from_offset, to_device, from_device);
+  if (error == 0 && next.is_libgomp() && tracing::is_on())
+    note_memcpy(static_cast<char*>(to) + to_offset, to_device,
+                static_cast<const char*>(from) + from_offset, from_device, length, OMPMEM_CALLER);
+  return error;
+}
+
+OMPMEM_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t length,
+                                          size_t to_offset, size_t from_offset, int to_device,
+                                          int from_device, int count, void* dependences) {
+  const Next next;
+  return OMPMEM_NEXT(target_memcpy_async)(to, from, length, to_offset, from_offset,
+                                          next.owner_of(to, to_device),
+                                          next.owner_of(from, from_device), count, dependences);
+}
+
+OMPMEM_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t element_size,
+                                         int dimensions, const size_t* volume,
+                                         const size_t* to_offsets, const size_t* from_offsets,
+                                         const size_t* to_extents, const size_t* from_extents,
+                                         int to_device, int from_device) {
+  const Next next;
+  to_device = next.owner_of(to, to_device);
+  from_device = next.owner_of(from, from_device);
+  const int result = OMPMEM_NEXT(target_memcpy_rect)(to, from, element_size, dimensions, volume,
+                                                     to_offsets, from_offsets, to_extents,
+                                                     from_extents, to_device, from_device);
+  if (result == 0 && next.is_libgomp() && tracing::is_on())
+    note_memcpy(to, to_device, from, from_device,
+                std::accumulate(volume, volume + dimensions, element_size, std::multiplies()),
+                OMPMEM_CALLER);
+  return result;
+}
+
+OMPMEM_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_t element_size,
+                                               int dimensions, const size_t* volume,
+                                               const size_t* to_offsets, const size_t* from_offsets,
+                                               const size_t* to_extents, const size_t* from_extents,
+                                               int to_device, int from_device, int count,
+                                               void* dependences) {
+  const Next next;
+  return OMPMEM_NEXT(target_memcpy_rect_async)(
+      to, from, element_size, dimensions, volume, to_offsets, from_offsets, to_extents,
+      from_extents, next.owner_of(to, to_device), next.owner_of(from, from_device), count,
+      dependences);
+}
+
+OMPMEM_EXPORT void* omp_target_memset(void* memory, int byte, size_t size, int number) {
+  const Next next;
+  return OMPMEM_NEXT(target_memset)(memory, byte, size, next.owner_of(memory, number));
+}
+
+OMPMEM_EXPORT void* omp_target_memset_async(void* memory, int byte, size_t size, int number,
+                                            int count, void* dependences) {
+  const Next next;
+  return OMPMEM_NEXT(target_memset_async)(memory, byte, size, next.owner_of(memory, number), count,
+                                          dependences);
+}
