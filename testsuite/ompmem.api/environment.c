@@ -7,7 +7,10 @@
 // test-run: OMPMEM_ALLOCATOR=omp_default_mem_alloc OMP_ALLOCATOR=omp_const_mem_alloc 1
 // test-run: OMPMEM_ALLOCATOR=ompx_pinned_mem_alloc 200 pinned
 // test-run: OMPMEM_ALLOCATOR=ompx_gnu_pinned_mem_alloc 200 pinned
-// test-run: OMPMEM_ALLOCATOR=omp_low_lat_mem_space usable
+// test-run: OMPMEM_ALLOCATOR=omp_low_lat_mem_space 5 usable
+// test-run: OMPMEM_ALLOCATOR=omp_default_mem_space 1
+// test-run: OMP_ALLOCATOR=omp_large_cap_mem_space 2
+// test-stderr: 0-1 ^libgomp: .*OMP_ALLOCATOR
 // test-run: OMPMEM_ALLOCATOR=omp_high_bw_mem_space:alignment=8192,pinned=true aligned pinned
 // test-run: OMPMEM_ALLOCATOR=' OMP_Default_Mem_Space : Pinned = TRUE , ALIGNMENT=8192 ' pinned
 // test-run: OMPMEM_ALLOCATOR=omp_const_mem_space:pool_size=5000,fallback=null_fb limited

@@ -1,9 +1,25 @@
-// omp_target_memcpy and omp_target_memcpy_rect take USM on either side, under any device number.
+// omp_target_memcpy, omp_target_memcpy_rect and their _async forms take USM on either side, under
+// any device number.
 // test-backends: mlock cuda-*
-// test-run: OMPMEM_SIM_DEVICES=2
+// test-run: OMPMEM_SIM_DEVICES=2 waiting
+// test-run: OMPMEM_SIM_DEVICES=2 async
 #include "testsuite/support/offload.h"
 
 enum { ROWS = 8, COLUMNS = 16, SIZE = ROWS * COLUMNS };
+
+static bool is_async;
+
+#if __GNUC__ >= 13
+static int finish(int error) {
+#pragma omp taskwait
+  return error;
+}
+#define COPY(routine, ...) \
+  (is_async ? finish(routine##_async(__VA_ARGS__, 0, NULL)) : routine(__VA_ARGS__))
+#else
+#define COPY(routine, ...) \
+  (is_async ? (unsupported("the _async copies need GCC 13"), 0) : routine(__VA_ARGS__))
+#endif
 
 struct place {
   char* memory;
@@ -32,8 +48,8 @@ static bool contains(struct place place, const char* expected) {
 static int copy_rectangle(struct place to, const size_t* to_corner, struct place from,
                           const size_t* from_corner) {
   const size_t volume[] = {2, 3}, shape[] = {ROWS, COLUMNS};
-  return omp_target_memcpy_rect(to.memory, from.memory, 1, 2, volume, to_corner, from_corner, shape,
-                                shape, to.device, from.device);
+  return COPY(omp_target_memcpy_rect, to.memory, from.memory, 1, 2, volume, to_corner, from_corner,
+              shape, shape, to.device, from.device);
 }
 
 static void check_copies(struct place to, struct place from) {
@@ -42,7 +58,7 @@ static void check_copies(struct place to, struct place from) {
   store(from, source);
   store(to, expected);
 
-  CHECK_EQ(omp_target_memcpy(to.memory, from.memory, 10, 3, 40, to.device, from.device), 0);
+  CHECK_EQ(COPY(omp_target_memcpy, to.memory, from.memory, 10, 3, 40, to.device, from.device), 0);
   memcpy(expected + 3, source + 40, 10);
   CHECK(contains(to, expected));
 
@@ -57,7 +73,7 @@ static void check_copies(struct place to, struct place from) {
 static void check_copies_onto_itself(struct place to, struct place from) {
   const size_t corner[] = {1, 1};
   filled(to.memory, SIZE, 9);
-  CHECK_EQ(omp_target_memcpy(to.memory, from.memory, SIZE, 0, 0, to.device, from.device), 0);
+  CHECK_EQ(COPY(omp_target_memcpy, to.memory, from.memory, SIZE, 0, 0, to.device, from.device), 0);
   CHECK_EQ(copy_rectangle(to, corner, from, corner), 0);
   CHECK(holds(to.memory, SIZE, 9));
 }
@@ -66,7 +82,8 @@ static int device_number(int index) {
   return index < devices_to_test() ? index : omp_get_initial_device();
 }
 
-int main(void) {
+int main(int argc, char** argv) {
+  is_async = equals(argument(argc, argv, 1), "async");
   require_device();
   char* first = new_block(SIZE, true);
   omp_set_default_device(devices_to_test() - 1);

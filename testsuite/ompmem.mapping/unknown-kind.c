@@ -1,9 +1,13 @@
-// Entries of an unknown kind, or outside USM, reach libgomp unchanged and in their places.
+// Entries of an unknown kind, or outside USM, reach libgomp unchanged and in their places. An
+// unknown kind or device number gets one message if it comes with USM.
 // test-backends: cuda-sim
 // test-links: preloaded
 // test-prepare: echo 'GOMP_4.5 { global: *; };' >spy.map
 // test-prepare: module spy.so target-spy.c -Wl,--version-script=spy.map
 // test-run: LD_PRELOAD=$TEST_LIBDIR/libompmem.so:$PWD/spy.so
+// test-stderr: 1 ^ompmem: map kind 0x2b is unknown
+// test-stderr: 1 ^ompmem: map kind 0xff is unknown
+// test-stderr: 1 ^ompmem: device number -9 is unknown
 #include "testsuite/modules/target-spy.h"
 #include "testsuite/support/offload.h"
 
@@ -53,10 +57,20 @@ static void check_forwarding(bool shared) {
   }
 }
 
+static void update_on(int device, bool shared) {
+  struct entries map = {{new_items(shared)}, {PAYLOAD}, {ALWAYS_TO}};
+  GOMP_target_update_ext(device, SPIED_ENTRIES, map.addresses, map.sizes, map.kinds, 0, NULL);
+}
+
 int main(void) {
   require_device();
   check_forwarding(false);
   CHECK_EQ(sim()->device(0).primary_retains, 0);
   check_forwarding(true);
+  enum { HOST = -2 };
+  update_on(HOST, true);
+  update_on(-8, false);
+  update_on(-9, true);
+  update_on(-9, true);
   return 0;
 }
