@@ -56,7 +56,7 @@ class Next {
 
 OMPMEM_EXPORT int omp_target_is_present(const void* address, int number) {
   const Next next;
-  return next.shares(address, number) || OMPMEM_NEXT(target_is_present)(address, number);
+  return next.shares(address, number) ? 1 : OMPMEM_NEXT(target_is_present)(address, number);
 }
 
 OMPMEM_EXPORT int omp_target_is_accessible(const void* address, size_t size, int number) {

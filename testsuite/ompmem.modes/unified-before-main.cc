@@ -37,7 +37,7 @@ int main() {
   CHECK_EQ(omp_get_num_devices(), getenv("OMPMEM_SIM_ATTRIBUTE") != nullptr);
   CHECK_EQ(local[0], 3);
 #else
-  CHECK_EQ(sim()->launch_count(), 1);
+  CHECK(sim()->launch_count() == 1 && local[0] == 0);
 #endif
   return 0;
 }

@@ -10,6 +10,10 @@ include 'testsuite/support/checks.inc'
 program unified_deep_mapping
   use checks
   implicit none
+#if __GNUC__ < 15
+  print '(a)', 'deep mapping needs GCC 15'
+  stop 77, quiet=.true.
+#else
   type inner
     integer, allocatable :: values(:)
   end type
@@ -19,10 +23,6 @@ program unified_deep_mapping
   type(outer) :: nest
   integer, allocatable :: scratch(:)
 
-#if __GNUC__ < 15
-  print '(a)', 'deep mapping needs GCC 15'
-  stop 77, quiet=.true.
-#else
   allocate (nest%parts(2))
   allocate (nest%parts(1)%values(8), nest%parts(2)%values(8), scratch(8), source=1)
   !$omp target map(tofrom: nest) firstprivate(scratch)
