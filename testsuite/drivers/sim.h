@@ -46,6 +46,9 @@
    arguments. OMPMEM_SIM_HSA_BARRED_DEVICE=ordinal That GPU may never access the other fine-grained
    host pools.
 
+   Of HSA's GPUs only the first lists its own memory as a region, so libgomp's copies on the others
+   are SIM_PINNED.  The calls that load or run code exist, but making one is a violation.
+
    HSA has no contexts and no launches.  Its host pools give SIM_PINNED memory, counted in whole
    pages.  Pages of the client's are SIM_MANAGED from when they get an SVM attribute until they are
    unmapped; changing part of such a range splits it.  To notice an unmapping the driver reads

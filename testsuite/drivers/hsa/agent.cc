@@ -20,19 +20,6 @@ Name name_of(const Agent& agent) {
   return name;
 }
 
-// The callback runs unlocked, since it is bound to call the runtime.
-template <class Handle>
-hsa_status_t visit(Call& call, const std::vector<Handle>& handles,
-                   hsa_status_t (*callback)(Handle, void*), void* data) {
-  if (callback == nullptr) return call.null_argument();
-  hsa_status_t status = HSA_STATUS_SUCCESS;
-  for (const Handle handle : handles) {
-    call.state.unlocked([&] { status = callback(handle, data); });
-    if (status != HSA_STATUS_SUCCESS) break;
-  }
-  return status;
-}
-
 }  // namespace
 
 hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void*), void* data) {
@@ -41,7 +28,7 @@ hsa_status_t hsa_iterate_agents(hsa_status_t (*callback)(hsa_agent_t, void*), vo
   std::vector<hsa_agent_t> handles;
   handles.reserve(call.topology().agents.size());
   for (const Agent& agent : call.topology().agents) handles.push_back(agent.handle);
-  return visit(call, handles, callback, data);
+  return call.visit(handles, callback, data);
 }
 
 hsa_status_t hsa_amd_agent_iterate_memory_pools(
@@ -52,7 +39,7 @@ hsa_status_t hsa_amd_agent_iterate_memory_pools(
   std::vector<hsa_amd_memory_pool_t> handles;
   for (const Pool& pool : call.topology().pools)
     if (pool.owner.handle.handle == agent.handle) handles.push_back(pool.handle);
-  return visit(call, handles, callback, data);
+  return call.visit(handles, callback, data);
 }
 
 hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, void* value) {
@@ -71,6 +58,9 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
                     gpu ? HSA_AGENT_FEATURE_KERNEL_DISPATCH : HSA_AGENT_FEATURE_AGENT_DISPATCH);
     case HSA_AGENT_INFO_DEVICE:
       return answer(value, gpu ? HSA_DEVICE_TYPE_GPU : HSA_DEVICE_TYPE_CPU);
+    case HSA_AGENT_INFO_QUEUE_TYPE: return answer<hsa_queue_type32_t>(value, HSA_QUEUE_TYPE_MULTI);
+    case HSA_AGENT_INFO_QUEUE_MIN_SIZE: return answer<uint32_t>(value, gpu ? fewest_packets : 0);
+    case HSA_AGENT_INFO_QUEUE_MAX_SIZE: return answer<uint32_t>(value, gpu ? most_packets : 0);
     case HSA_AGENT_INFO_NODE:
     case HSA_AMD_AGENT_INFO_DRIVER_NODE_ID: return answer<uint32_t>(value, found->node);
     case HSA_AMD_AGENT_INFO_DOMAIN: return answer<uint32_t>(value, 0);

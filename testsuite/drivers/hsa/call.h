@@ -7,6 +7,7 @@
 
 #include <cstring>
 #include <string_view>
+#include <vector>
 
 #include "testsuite/drivers/common/state.h"
 #include "testsuite/drivers/hsa/runtime.h"
@@ -44,6 +45,19 @@ class Call {
   hsa_status_t bad_agent() { return misuse(HSA_STATUS_ERROR_INVALID_AGENT, "no such agent"); }
   hsa_status_t bad_pool() {
     return misuse(static_cast<hsa_status_t>(HSA_STATUS_ERROR_INVALID_MEMORY_POOL), "no such pool");
+  }
+
+  // The callback runs unlocked, since it is bound to call the runtime.
+  template <class Handle>
+  hsa_status_t visit(const std::vector<Handle>& handles, hsa_status_t (*callback)(Handle, void*),
+                     void* data) {
+    if (callback == nullptr) return null_argument();
+    hsa_status_t status = HSA_STATUS_SUCCESS;
+    for (const Handle handle : handles) {
+      state.unlocked([&] { status = callback(handle, data); });
+      if (status != HSA_STATUS_SUCCESS) break;
+    }
+    return status;
   }
 
   // Only with Needs::initialization, and until the state is first unlocked.

@@ -11,6 +11,9 @@ testsuite_drivers_hsa_libhsa_runtime64_la_SOURCES = $(SIMULATED_DRIVER_COMMON) \
   testsuite/drivers/hsa/mappings.h \
   testsuite/drivers/hsa/memory.cc \
   testsuite/drivers/hsa/pool.cc \
+  testsuite/drivers/hsa/pool.h \
+  testsuite/drivers/hsa/queue.cc \
+  testsuite/drivers/hsa/region.cc \
   testsuite/drivers/hsa/runtime.cc \
   testsuite/drivers/hsa/runtime.h \
   testsuite/drivers/hsa/signal.cc \
@@ -20,6 +23,8 @@ testsuite_drivers_hsa_libhsa_runtime64_la_SOURCES = $(SIMULATED_DRIVER_COMMON) \
   testsuite/drivers/hsa/svm_ranges.h \
   testsuite/drivers/hsa/topology.cc \
   testsuite/drivers/hsa/topology.h \
+  testsuite/drivers/hsa/unmodelled.cc \
+  testsuite/drivers/hsa/unmodelled.def \
   testsuite/drivers/hsa/vendor.cc
 testsuite_drivers_hsa_libhsa_runtime64_la_CXXFLAGS = $(AM_CXXFLAGS) $(HSA_CFLAGS)
 testsuite_drivers_hsa_libhsa_runtime64_la_LDFLAGS = -rpath /nowhere -version-info 1:0:0 -pthread \
@@ -34,6 +39,7 @@ testsuite_drivers_hsa_model_test_SOURCES = \
   testsuite/drivers/hsa/memory_test.cc \
   testsuite/drivers/hsa/model_test.h \
   testsuite/drivers/hsa/queue_test.cc \
+  testsuite/drivers/hsa/region_test.cc \
   testsuite/drivers/hsa/runtime_test.cc \
   testsuite/drivers/hsa/svm_test.cc \
   testsuite/drivers/hsa/topology_test.cc

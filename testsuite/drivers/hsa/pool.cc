@@ -1,9 +1,10 @@
 // The properties of pools, and allocating from them.
 
+#include "testsuite/drivers/hsa/pool.h"
+
 #include <algorithm>
 
 #include "testsuite/drivers/common/pages.h"
-#include "testsuite/drivers/hsa/call.h"
 
 using namespace sim::hsa;
 
@@ -35,6 +36,66 @@ unsigned sim_flags(const Pool& pool) {
 
 }  // namespace
 
+hsa_status_t sim::hsa::describe_pool(const Call& call, const Pool& pool,
+                                     hsa_amd_memory_pool_info_t attribute, void* value) {
+  const auto if_allocatable = [&](size_t size) {
+    return answer<size_t>(value, pool.can_allocate() ? size : 0);
+  };
+  switch (attribute) {
+    case HSA_AMD_MEMORY_POOL_INFO_SEGMENT: return answer(value, pool.segment);
+    case HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS: return answer<uint32_t>(value, pool.global_flags);
+    case HSA_AMD_MEMORY_POOL_INFO_SIZE: return answer<size_t>(value, size_of(pool));
+    case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED:
+      return answer<bool>(value, pool.can_allocate());
+    case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_GRANULE: return if_allocatable(sim::page_size());
+    case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT:
+      return if_allocatable(call.machine().misalign ? sim::Memory::weakest_alignment
+                                                    : sim::page_size());
+    case HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE: return if_allocatable(size_of(pool));
+    case HSA_AMD_MEMORY_POOL_INFO_ACCESSIBLE_BY_ALL:
+      return answer<bool>(value, is_accessible_by_all(call.topology(), pool));
+    default: return unknown_attribute;
+  }
+}
+
+hsa_status_t sim::hsa::allocate_from(Call& call, const Pool& pool, size_t size, unsigned devices,
+                                     void** result) {
+  if (result == nullptr) return call.null_argument();
+  if (size == 0) return call.bad_argument("the size is zero");
+  if (!pool.can_allocate())
+    return call.misuse(HSA_STATUS_ERROR_INVALID_ALLOCATION, "the pool does not allow allocation");
+  if (size > size_of(pool)) return HSA_STATUS_ERROR_INVALID_ALLOCATION;
+
+  const sim::Allocation* allocation =
+      call.state->memory.allocate({.kind = pool.owner.is_gpu() ? SIM_DEVICE : SIM_PINNED,
+                                   .size = sim::page_ceiling(size),
+                                   .device = pool.owner.device,
+                                   .owner = &call.runtime(),
+                                   .flags = sim_flags(pool),
+                                   .accessible = devices,
+                                   .host_node = static_cast<int>(pool.owner.node)},
+                                  call.machine().misalign);
+  if (allocation == nullptr) return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+  call.runtime().pool_of[allocation->base] = &pool;
+  *result = reinterpret_cast<void*>(allocation->base);
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t sim::hsa::give_back(Call& call, uintptr_t base) {
+  // Unlike CUDA's, this free waits for nothing.
+  if (call.state->work.uses({base, call.state->memory.find(base)->size}))
+    return call.bad_argument("pending work uses the allocation");
+  call.runtime().pool_of.erase(base);
+  call.runtime().from_regions.erase(base);
+  // The runtime has dropped its record and the GPUs' mappings before the kernel can object.
+  if (sim::integer_setting("OMPMEM_SIM_HSA_BUSY_FREES", 0) != 0) {
+    call.state->memory.allow_devices(base, 0);
+    return HSA_STATUS_ERROR;
+  }
+  call.state->memory.release(base);
+  return HSA_STATUS_SUCCESS;
+}
+
 hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t memory_pool,
                                           hsa_amd_memory_pool_info_t attribute, void* value) {
   Call call(__func__, Needs::topology);
@@ -42,25 +103,7 @@ hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t memory_pool,
   const Pool* pool = call.topology().find(memory_pool);
   if (pool == nullptr) return call.bad_pool();
   if (value == nullptr) return call.null_argument();
-
-  const auto if_allocatable = [&](size_t size) {
-    return answer<size_t>(value, pool->can_allocate() ? size : 0);
-  };
-  switch (attribute) {
-    case HSA_AMD_MEMORY_POOL_INFO_SEGMENT: return answer(value, pool->segment);
-    case HSA_AMD_MEMORY_POOL_INFO_GLOBAL_FLAGS: return answer<uint32_t>(value, pool->global_flags);
-    case HSA_AMD_MEMORY_POOL_INFO_SIZE: return answer<size_t>(value, size_of(*pool));
-    case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALLOWED:
-      return answer<bool>(value, pool->can_allocate());
-    case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_GRANULE: return if_allocatable(sim::page_size());
-    case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_ALIGNMENT:
-      return if_allocatable(call.machine().misalign ? sim::Memory::weakest_alignment
-                                                    : sim::page_size());
-    case HSA_AMD_MEMORY_POOL_INFO_ALLOC_MAX_SIZE: return if_allocatable(size_of(*pool));
-    case HSA_AMD_MEMORY_POOL_INFO_ACCESSIBLE_BY_ALL:
-      return answer<bool>(value, is_accessible_by_all(call.topology(), *pool));
-    default: return unknown_attribute;
-  }
+  return describe_pool(call, *pool, attribute, value);
 }
 
 hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent,
@@ -81,31 +124,12 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent,
 hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, size_t size,
                                           uint32_t flags, void** ptr) {
   Call call(__func__);
-  // The result of a failure is undefined, so a client that looks for null is caught.
-  if (ptr != nullptr) *ptr = reinterpret_cast<void*>(0xbad);
+  spoil(ptr);
   if (call.refused()) return call.refusal();
-  if (ptr == nullptr) return call.null_argument();
-  if (size == 0) return call.bad_argument("the size is zero");
   if (flags != 0) return call.bad_argument("the flags are reserved");
   const Pool* pool = call.topology().find(memory_pool);
   if (pool == nullptr) return call.bad_pool();
-  if (!pool->can_allocate())
-    return call.misuse(HSA_STATUS_ERROR_INVALID_ALLOCATION, "the pool does not allow allocation");
-  if (size > size_of(*pool)) return HSA_STATUS_ERROR_INVALID_ALLOCATION;
-
-  const sim::Allocation* allocation =
-      call.state->memory.allocate({.kind = pool->owner.is_gpu() ? SIM_DEVICE : SIM_PINNED,
-                                   .size = sim::page_ceiling(size),
-                                   .device = pool->owner.device,
-                                   .owner = &call.runtime(),
-                                   .flags = sim_flags(*pool),
-                                   .accessible = pool->owner.device_bit(),
-                                   .host_node = static_cast<int>(pool->owner.node)},
-                                  call.machine().misalign);
-  if (allocation == nullptr) return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
-  call.runtime().pool_of[allocation->base] = pool;
-  *ptr = reinterpret_cast<void*>(allocation->base);
-  return HSA_STATUS_SUCCESS;
+  return allocate_from(call, *pool, size, pool->owner.device_bit(), ptr);
 }
 
 hsa_status_t hsa_amd_memory_pool_free(void* ptr) {
@@ -114,15 +138,7 @@ hsa_status_t hsa_amd_memory_pool_free(void* ptr) {
   const auto base = reinterpret_cast<uintptr_t>(ptr);
   if (!call.runtime().pool_of.contains(base))
     return call.bad_argument("the address is not the start of a live allocation");
-  // Unlike CUDA's, this free waits for nothing.
-  if (call.state->work.uses({base, call.state->memory.find(base)->size}))
-    return call.bad_argument("pending work uses the allocation");
-  call.runtime().pool_of.erase(base);
-  // The runtime has dropped its record and the GPUs' mappings before the kernel can object.
-  if (sim::integer_setting("OMPMEM_SIM_HSA_BUSY_FREES", 0) != 0) {
-    call.state->memory.allow_devices(base, 0);
-    return HSA_STATUS_ERROR;
-  }
-  call.state->memory.release(base);
-  return HSA_STATUS_SUCCESS;
+  if (call.runtime().from_regions.contains(base))
+    return call.bad_argument("the address is one that hsa_memory_allocate gave");
+  return give_back(call, base);
 }

@@ -6,7 +6,9 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <list>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "testsuite/drivers/common/memory.h"
@@ -38,6 +40,9 @@ struct Runtime {
   Topology topology;
   std::map<uintptr_t, const Pool*> pool_of;  // By the base of each allocation.
   std::map<uintptr_t, Origin> origin_of;     // Likewise.
+  std::set<uintptr_t> from_regions;          // The bases that hsa_memory_allocate gave.
+  std::list<hsa_queue_t> queues;
+  uint64_t queues_made = 0;
   std::map<uint64_t, Signal> signals;
   SvmRanges svm;
   std::vector<Allocation> locks;

@@ -15,6 +15,9 @@ namespace sim::hsa {
 
 enum class SvmSupport { none, by_request, by_default };
 
+// The sizes that a GPU's queues may have.
+inline constexpr uint32_t fewest_packets = 64, most_packets = 1U << 17;
+
 struct Agent {
   hsa_agent_t handle;
   uint32_t node;

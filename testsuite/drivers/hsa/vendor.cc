@@ -39,6 +39,15 @@ std::span<const std::string_view> call_names() {
       "hsa_amd_ipc_memory_attach",
       "hsa_amd_vmem_address_reserve",
       "hsa_amd_svm_attributes_get",
+      "hsa_agent_iterate_regions",
+      "hsa_region_get_info",
+      "hsa_memory_allocate",
+      "hsa_memory_free",
+      "hsa_memory_assign_agent",
+      "hsa_queue_create",
+      "hsa_queue_destroy",
+#define UNMODELLED(name) #name,
+#include "testsuite/drivers/hsa/unmodelled.def"
   };
   return names;
 }
