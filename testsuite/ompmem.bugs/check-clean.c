@@ -1,5 +1,5 @@
 // OMPMEM_CHECK=1 says nothing about correct programs.
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-backends: mlock *-sim
 // test-run: OMPMEM_CHECK=1 routines
 // test-run: OMPMEM_CHECK=1 OMPMEM_QUIET=1 fallbacks

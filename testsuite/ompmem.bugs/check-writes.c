@@ -1,6 +1,6 @@
 // OMPMEM_CHECK=1 finds stray writes at each moment that the manual names.
 // test-links: linked
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-backends: mlock *-sim
 // test-run: OMPMEM_CHECK=1 writes
 // test-run: OMPMEM_CHECK=1 turnover

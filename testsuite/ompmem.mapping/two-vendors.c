@@ -1,7 +1,7 @@
 // USM is shared with its own vendor's devices, and mapped like ordinary memory on the other's.
 // test-needs: nvptx
 // test-backends: hsa-sim
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-run: CUDA_VISIBLE_DEVICES=0 OMPMEM_SIM_HSA_DEVICES=2
 // test-run: CUDA_VISIBLE_DEVICES=0 OMPMEM_SIM_HSA_DEVICES=2 OMPMEM_SIM_HSA_SVM=none
 #include "testsuite/support/offload.h"
@@ -25,13 +25,11 @@ static void check_on_nvidia(int* items, bool shared) {
 }
 
 static void check_on_amd(int device, int* items, bool shared) {
-  size_t* bytes =
-      find_symbol(open_library("libgomp-plugin-gcn.so.1", RTLD_LAZY), "gcn_bytes_copied");
   const uintptr_t host_address = address_of(items);
-  *bytes = 0;
+  const uint64_t copies = sim()->call_count("hsa_memory_copy");
 #pragma omp target data device(device) map(always, tofrom : items[:ITEMS]) use_device_ptr(items)
   CHECK_EQ(address_of(items) == host_address, shared);
-  CHECK_EQ(*bytes, shared ? 0 : 2 * PAYLOAD);
+  CHECK_EQ(sim()->call_count("hsa_memory_copy") - copies, shared ? 0 : 2);
   CHECK_EQ(omp_target_is_present(items, device), shared);
 }
 

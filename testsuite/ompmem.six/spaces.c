@@ -1,7 +1,7 @@
 // The spaces and allocators for chosen devices give the memory that they name, or the null handle.
 // test-links: linked without-libgomp
 // test-backends: *-sim
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-stderr: 0-1 ^ompmem: cannot get
 // test-run: OMPMEM_SIM_DEVICES=3 select
 // test-run: OMPMEM_SIM_DEVICES=3 OMPMEM_CHECK=1 lasting
@@ -83,8 +83,11 @@ static bool device_holds(void* block, size_t size, int byte) {
 }
 
 static void device_memory_goes_through_the_driver(void) {
-  if (on_hsa() && dlsym(RTLD_DEFAULT, "omp_get_num_devices") != NULL)
-    unsupported("the stand-in for AMD devices has no memory of the driver");
+  // The HSA runtime offers libgomp the memory of the first GPU only.
+  if (on_hsa() && dlsym(RTLD_DEFAULT, "omp_get_num_devices") != NULL) {
+    check_on_device(omp_get_device_allocator(0, BASE), 0);
+    return;
+  }
   const omp_allocator_handle_t allocator = omp_get_device_allocator(1, BASE);
   const omp_memspace_handle_t space = omp_get_device_memspace(2, BASE);
   check_on_device(allocator, 1);

@@ -1,7 +1,7 @@
 // Each trait of OpenMP 6.0 selects memory that honours it, or gives the null allocator.
 // test-links: linked preloaded without-libgomp
 // test-backends: *-sim
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-run: OMPMEM_SIM_DEVICES=3 pin
 // test-stderr: 1 ^ompmem: omp_init_allocator: pin_device is 1, but .* through (cuda|hsa) device 2
 // test-run: OMPMEM_SIM_DEVICES=3 prefer

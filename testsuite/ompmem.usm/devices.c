@@ -2,7 +2,7 @@
 // argument is the initial default device.
 // test-backends: *-sim
 // test-links: linked preloaded without-libgomp
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-stderr: 0-1 ^ompmem: cannot get .*pool_size
 // test-run: OMPMEM_SIM_DEVICES=3 0
 // test-run: OMPMEM_SIM_DEVICES=3 OMP_DEFAULT_DEVICE=2 2

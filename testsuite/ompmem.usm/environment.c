@@ -1,6 +1,6 @@
 // OMP_ALLOCATOR and OMPMEM_ALLOCATOR know the new names. The arguments are the expected memory and
 // any expected handle.
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-stderr: 0+ ^OMP: Warning
 // test-run: OMPMEM_ALLOCATOR=ompx_unified_shared_mem_alloc shared 10
 // test-run: OMPMEM_ALLOCATOR=ompx_gnu_managed_mem_alloc shared

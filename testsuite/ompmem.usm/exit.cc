@@ -1,6 +1,6 @@
 // C++ has the names, and static objects may hold USM until after the driver has shut down.
 // test-links: linked preloaded without-libgomp
-// test-prepare: mock_gcn
+// test-needs: gcn
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/usm.h"
 

@@ -1,7 +1,7 @@
 // A device that cannot provide USM is reported once, with the reason, and the fallback applies.
 // test-backends: *-sim
 // test-links: linked preloaded without-libgomp
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-run: full
 // test-stderr: 1 ^ompmem: cannot get .*([Oo]ut of|OUT_OF)
 // test-run: OMPMEM_QUIET=1 full

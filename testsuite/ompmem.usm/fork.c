@@ -1,6 +1,6 @@
 // A forked child frees inherited USM and gets ordinary memory, without a call of the driver.
 // test-links: linked preloaded without-libgomp
-// test-prepare: mock_gcn
+// test-needs: gcn
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/process.h"
 #include "testsuite/support/usm.h"

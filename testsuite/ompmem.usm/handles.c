@@ -1,6 +1,6 @@
 // Each predefined handle and space has its value and its kind of memory.
 // test-links: linked preloaded without-libgomp
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-run:
 // test-run: OMPMEM_SIM_HSA_SVM=none
 // test-backends: hsa-sim

@@ -1,5 +1,5 @@
 // While the default device is the host, USM is ordinary memory, and that is no failure.
-// test-prepare: mock_gcn
+// test-needs: gcn
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/usm.h"
 

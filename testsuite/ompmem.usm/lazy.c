@@ -1,6 +1,6 @@
 // No plugin or driver is opened before the first request for USM, and libgomp's device not then.
 // test-backends: cuda-* hsa-*
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-run:
 // test-run: OMPMEM_ALLOCATOR=ompx_unified_shared_mem_alloc
 #include "testsuite/support/allocators.h"

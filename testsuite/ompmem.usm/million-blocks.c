@@ -1,7 +1,7 @@
 // A million small blocks of USM take fewer than 50 allocations from the driver.
 // test-backends: *-sim
 // test-links: linked without-libgomp
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-run:
 // test-run: OMPMEM_SIM_HSA_SVM=none
 // test-backends: hsa-sim

@@ -1,4 +1,4 @@
 ! The installed module ompmem has the new names.
 ! test-sources: support/pinning_for_fortran.c
-! test-prepare: mock_gcn
+! test-needs: gcn
 include 'testsuite/ompmem.usm/module.inc'

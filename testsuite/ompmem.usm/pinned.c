@@ -1,6 +1,6 @@
 // With the pinned trait, USM is the driver's pinned host memory, which never migrates.
 // test-links: linked preloaded without-libgomp
-// test-prepare: mock_gcn
+// test-needs: gcn
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/usm.h"
 

@@ -1,6 +1,6 @@
 // The USM hooks get the plugin's own device numbers, and devices without them fall back.
 // test-backends: hsa-sim
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-prepare: module amd.so mock-plugin.c -DTYPE=8 -DDEVICES=3
 // test-run: OMPMEM_PLUGIN=$PWD/amd.so OMPMEM_SIM_DEVICES=3 CUDA_VISIBLE_DEVICES=0,1
 // test-stderr: 1 ^ompmem: cannot get

@@ -1,7 +1,7 @@
 // USM that the driver will not take back stays usable and is offered again.
 // test-needs: gcc
 // test-backends: *-sim
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-stderr: 1+ ^ompmem: .*(304|OPERATING_SYSTEM|HSA_STATUS_ERROR)
 // test-run: OMPMEM_SIM_HSA_SVM=none
 #include "testsuite/support/allocators.h"

@@ -1,5 +1,5 @@
 // Every routine, and the allocate clause, works with USM.
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-run:
 // test-run: OMPMEM_SIM_MISALIGN=1 OMPMEM_SIM_HSA_SVM=none
 // test-backends: *-sim

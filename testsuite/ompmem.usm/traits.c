@@ -1,5 +1,5 @@
 // Every trait works in the USM spaces, whose number is the argument.
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-stderr: 0-1 ^ompmem: cannot get
 // test-run: 5
 // test-run: 200

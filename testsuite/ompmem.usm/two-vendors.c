@@ -2,7 +2,7 @@
 // has a digit for each of those: its physical number.
 // test-backends: hsa-sim
 // test-links: linked preloaded without-libgomp
-// test-prepare: mock_gcn
+// test-needs: gcn
 // test-run: OMPMEM_SIM_DEVICES=3 OMPMEM_SIM_HSA_DEVICES=2 CUDA_VISIBLE_DEVICES=0,1,2 012
 // test-run: OMPMEM_SIM_DEVICES=3 OMPMEM_SIM_HSA_DEVICES=2 CUDA_VISIBLE_DEVICES=2,0 20
 // test-run: OMPMEM_SIM_DEVICES=3 ROCR_VISIBLE_DEVICES=1 CUDA_VISIBLE_DEVICES=1 1

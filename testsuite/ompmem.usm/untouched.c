@@ -1,6 +1,6 @@
 // Touching USM migrates it, so the pool never does: here that would be fatal.
 // test-backends: *-sim
-// test-prepare: mock_gcn
+// test-needs: gcn
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/usm.h"
 
