@@ -66,6 +66,7 @@ ompmem_status copy_in_plugin(int device, void* to, const void* from, size_t size
 }  // namespace
 
 ompmem_status allocate(int device, size_t size, void*& memory) {
+  offload::note_device_memory();
   if (!is_libgomps(device))
     return through_plugin(device, "allocate its memory", [&](const Plugin& plugin, int ordinal) {
       return (memory = plugin.device_alloc(ordinal, size)) != nullptr;

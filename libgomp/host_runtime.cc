@@ -122,6 +122,7 @@ bool look_up(LlvmOffload& offload) {
 bool look_up(HostRuntime& runtime) {
   const SharedObject libgomp = open_runtime(is_libgomp, false);
   if (!libgomp) return false;
+  runtime.library = libgomp;
   offload::wrap_hooks_of(libgomp, static_cast<bool>(loaded_libgomp_plugin(0)));
   // A libgomp from before GCC 12 lacks these two.
   libgomp.find("omp_aligned_alloc", runtime.aligned_alloc);
@@ -137,6 +138,7 @@ bool look_up(HostRuntime& runtime) {
                         next("GOMP_target_update_ext", runtime.target_update) &&
                         next("GOMP_target_enter_exit_data", runtime.target_enter_exit_data);
   libgomp.find("GOMP_offload_register_ver", runtime.register_image);
+  libgomp.find("GOMP_taskwait", runtime.taskwait);
   libgomp.find("GOMP_taskwait_depend", runtime.taskwait_depend);
   libgomp.find("omp_target_alloc", runtime.target_alloc);
   libgomp.find("omp_target_free", runtime.target_free);

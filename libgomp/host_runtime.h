@@ -42,6 +42,7 @@ struct DeviceRoutines {
 
 // libgomp's own routines, never ours. Those that an old libgomp lacks are null.
 struct HostRuntime : DeviceRoutines {
+  SharedObject library;
   void* (*aligned_alloc)(size_t alignment, size_t size, uintptr_t allocator);
   void* (*realloc)(void* block, size_t size, uintptr_t allocator, uintptr_t free_allocator);
   void (*free)(void* block, uintptr_t allocator);
@@ -65,6 +66,7 @@ struct HostRuntime : DeviceRoutines {
   DataConstruct* target_update;
   DataConstruct* target_enter_exit_data;
   RegisterImage* register_image;
+  void (*taskwait)();
   void (*taskwait_depend)(void** depend);
   void* (*target_alloc)(size_t size, int device);
   void (*target_free)(void* memory, int device);

@@ -35,6 +35,7 @@ libgomp_libcore_la_SOURCES = \
   libgomp/objects/tracing_provider.cc libgomp/objects/transfers.cc libgomp/objects/transfers.h \
   libgomp/mapping/device_numbers.cc libgomp/mapping/device_numbers.h libgomp/offload_devices.cc \
   libgomp/offload_devices.h libgomp/offload/progress.cc libgomp/offload/progress.h \
+  libgomp/mapping/older_libgomp.cc libgomp/mapping/older_libgomp.h libgomp/support/constants.h \
   libgomp/offload/contexts.cc libgomp/offload/contexts.h libgomp/offload/hooks.cc \
   libgomp/offload/hooks.h libgomp/offload/their_plugin.h \
   libgomp/support/imports.cc libgomp/support/imports.h libgomp/support/loaded_objects.cc \

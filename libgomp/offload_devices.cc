@@ -8,6 +8,8 @@
 #include "libgomp/host_runtime.h"
 #include "libgomp/offload/progress.h"
 #include "libgomp/offload/their_plugin.h"
+#include "libgomp/support/buffer.h"
+#include "libgomp/support/constants.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/process.h"
 #include "libgomp/support/settings.h"
@@ -20,20 +22,27 @@ namespace {
 using offload::their_plugins;
 using offload::TheirPlugin;
 
-// GCC installs its plugins beside libgomp.
+// It looks where libgomp's dlopen would, but for the loader's cache, in whose place it looks beside
+// libgomp. A libgomp that was built without offloading has no code to look up hooks.
 bool is_installed(const TheirPlugin& theirs, const HostRuntime& runtime) {
+  const void* const routine = reinterpret_cast<void*>(runtime.get_num_devices);
+  if (!has_constant(routine, "GOMP_OFFLOAD_get_num_devices")) return false;
   const auto lies_in = [&](std::string_view directory) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s/libgomp-plugin-%s.so.1", OMPMEM_TEXT(directory), theirs.name);
-    return !directory.empty() && access(path, F_OK) == 0;
+    return access(path, F_OK) == 0;
   };
-  for (Split rest = split(environment("LD_LIBRARY_PATH"), ':');; rest = split(rest.after, ':')) {
-    if (lies_in(rest.before)) return true;
-    if (!rest.found) break;
-  }
-  std::string_view libgomp = path_of(reinterpret_cast<void*>(runtime.get_num_devices));
-  libgomp.remove_suffix(file_name(libgomp).size());
-  return lies_in(libgomp);
+  const std::string_view libgomp = path_of(routine);
+  if (lies_in({libgomp.data(), libgomp.size() - file_name(libgomp).size()})) return true;
+  Dl_serinfo sizes{};
+  ScopedBuffer<char> room;
+  if (dlinfo(runtime.library.handle(), RTLD_DI_SERINFOSIZE, &sizes) != 0 ||
+      !room.reserve(sizes.dls_size))
+    return true;
+  auto* const search = static_cast<Dl_serinfo*>(memcpy(room.begin(), &sizes, sizeof sizes));
+  return dlinfo(runtime.library.handle(), RTLD_DI_SERINFO, search) != 0 ||
+         std::ranges::any_of(std::span(+search->dls_serpath, search->dls_cnt), lies_in,
+                             &Dl_serpath::dls_name);
 }
 
 bool would_load(const TheirPlugin& theirs, const HostRuntime& runtime) {
@@ -61,16 +70,18 @@ int predicted_count(const TheirPlugin& theirs, const HostRuntime& runtime) {
   return ours ? ours->device_count : 0;
 }
 
-// All images of a program must require the same, so the first one has told libgomp everything.
-// Only libgomp knows which devices meet a requirement.
+// The nvptx plugin does that only with a broken driver, so it has the benefit of the doubt.
+bool may_end_program(const TheirPlugin& theirs, const HostRuntime& runtime) {
+  const Plugin* ours = counterpart_of(theirs, runtime);
+  return ours ? ours->device_count == 0 : theirs.needs_gpu && would_load(theirs, runtime);
+}
+
 bool may_ask(const HostRuntime& runtime) {
-  if (offload::counts_devices()) return true;
-  if (!offload::has_image()) return false;
-  return offload::requirements() != 0 ||
-         std::ranges::none_of(their_plugins, [&](const TheirPlugin& theirs) {
-           const Plugin* ours = counterpart_of(theirs, runtime);
-           return ours && ours->device_count == 0;
-         });
+  return offload::counts_devices() ||
+         (offload::knows_requirements() &&
+          std::ranges::none_of(their_plugins, [&](const TheirPlugin& theirs) {
+            return may_end_program(theirs, runtime);
+          }));
 }
 
 // libgomp numbers its devices plugin by plugin, in the order in which it loads them.

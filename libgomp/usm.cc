@@ -5,6 +5,7 @@
 
 #include "libgomp/devices.h"
 #include "libgomp/host_runtime.h"
+#include "libgomp/offload/progress.h"
 #include "libgomp/offload_devices.h"
 #include "libgomp/per_device.h"
 #include "libgomp/support/driver_scope.h"
@@ -22,8 +23,12 @@ int device_count() {
       !looked_for_gpu.exchange(true) && plugins().device_count() != 0)
     report_notice(
         "unified shared memory is ordinary memory here: there is a GPU, but libgomp has no device; "
-        "install GCC's offloading support (Debian: gcc-offload-nvptx or gcc-offload-amdgcn) and "
-        "check OMP_TARGET_OFFLOAD");
+        "%s",
+        offload::requirements() != 0
+            ? "check that the GPU meets the program's `requires`, with GOMP_DEBUG=1"
+            : "install GCC's offloading support (Debian: gcc-offload-nvptx or gcc-offload-amdgcn) "
+              "and "
+              "check OMP_TARGET_OFFLOAD");
   return count;
 }
 

@@ -2,6 +2,7 @@
 #include "libgomp/api/arguments.h"
 #include "libgomp/devices.h"
 #include "libgomp/host_runtime.h"
+#include "libgomp/offload/progress.h"
 #include "libgomp/offload_devices.h"
 
 using namespace ompmem;
@@ -46,6 +47,8 @@ OMPMEM_EXPORT ompmem_status ompmem_get_fenced_pool(ompmem_kind kind, int device,
 
 OMPMEM_EXPORT ompmem_status ompmem_get_scratch_pool(int device, ompmem_pool* result) {
   return make_handle(result, [=](Handle& handle) {
+    // Only libgomp knows which devices meet a requirement.
+    if (offload::requirements() != 0) offload::note_counting();
     const bool is_host_only = host_runtime() && offload_device_count() == 0;
     const std::optional<int> number = resolve_device(device, is_host_only ? 0 : gpu_count());
     return number ? get_builtin(OMPMEM_KIND_DEVICE, *number, false, handle) : last_status();

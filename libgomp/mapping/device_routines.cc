@@ -7,6 +7,7 @@
 #include "libgomp/host_runtime.h"
 #include "libgomp/mapping/copies.h"
 #include "libgomp/mapping/device_numbers.h"
+#include "libgomp/mapping/older_libgomp.h"
 #include "libgomp/offload_devices.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/message.h"
@@ -38,9 +39,10 @@ class Next {
 
   template <class Function>
   Function* find(Function* DeviceRoutines::*routine, const char* name) const {
-    if (!(routines_.*routine))
-      exit_with("this program's OpenMP runtime has no %s; run it with that of its compiler", name);
-    return routines_.*routine;
+    if (routines_.*routine) return routines_.*routine;
+    if (llvm_ || !(kStandIns.*routine))
+      exit_with("this program's OpenMP runtime has no %s; run it with a newer one", name);
+    return kStandIns.*routine;
   }
 
  private:

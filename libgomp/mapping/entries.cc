@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "libgomp/host_runtime.h"
+#include "libgomp/support/bits.h"
 #include "libgomp/support/message.h"
 
 namespace ompmem::mapping {
@@ -37,10 +38,11 @@ Entries::Entries(const usm_ranges::Device& device, Construct construct, size_t c
   }
 
   for (size_t i = 0; i < count; ++i) {
-    // This pair gives a private descriptor its private data. The slot is in the compiler's array
-    // of addresses, which is USM where it comes from malloc.
-    if (i > 0 && kind_of(given_kinds[i - 1]) == kFirstprivate && kind_of(kinds[i]) == kAttach)
-      continue;
+    // This gives a private descriptor its private data. The slot is in the compiler's array of
+    // addresses, which is USM where it comes from malloc.
+    const bool is_in_array =
+        address_of(addresses[i]) - address_of(addresses) < count * sizeof(void*);
+    if (is_in_array && kind_of(kinds[i]) == kAttach) continue;
     if (is_iterator(i) ? take_elements(i) : take(kinds[i], addresses[i], sizes[i]))
       make_harmless(i);
   }

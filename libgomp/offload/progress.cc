@@ -3,24 +3,35 @@
 #include <atomic>
 #include <cstdint>
 
+#include "libgomp/support/message.h"
+
 namespace ompmem::offload {
 namespace {
 
 constexpr unsigned kUnifiedSharedMemory = 0x20, kTargetUsed = 0x200, kSelfMaps = 0x400;
 
 constinit std::atomic<unsigned> required{0};
-constinit std::atomic<bool> is_registered{false};
+constinit std::atomic<bool> is_known{false};
+constinit std::atomic<bool> has_device_memory{false};
 constinit std::atomic<bool> is_counting{false};
 
 }  // namespace
 
 // From GCC 13 on, the high half of the version is 2 or more, and the image starts with the mask.
+// An OpenACC image's is 0.
 void note_image(unsigned version, const void* image) {
-  if (version >> 16 >= 2) required |= *static_cast<const uintptr_t*>(image) & ~kTargetUsed;
-  is_registered = true;
+  const unsigned mask = version >> 16 >= 2 ? *static_cast<const uintptr_t*>(image) : kTargetUsed;
+  if (mask == 0) return;
+  required |= mask & ~kTargetUsed;
+  if (!is_known.exchange(true) && requires_shared_memory() && has_device_memory)
+    report_notice(
+        "device memory was allocated before the program's `requires` was known, so target regions "
+        "may be unable to use it, or ignore the requirement; allocate it in main or later");
 }
 
-bool has_image() { return is_registered; }
+bool knows_requirements() { return is_known; }
+
+void note_device_memory() { has_device_memory = true; }
 
 unsigned requirements() { return required; }
 

@@ -5,13 +5,18 @@ namespace ompmem::offload {
 
 // With the arguments of GOMP_offload_register_ver, once libgomp has had them.
 void note_image(unsigned version, const void* image);
-bool has_image();
+
+// All OpenMP images of a program must require the same, so the first one tells.
+bool knows_requirements();
 
 // The clauses of the program's `requires` directives, as libgomp's bits.
 unsigned requirements();
 
 // libgomp then takes every device's memory for the host's.
 bool requires_shared_memory();
+
+// Device memory is handed out, which a requirement that comes later cannot take back.
+void note_device_memory();
 
 // libgomp has counted its devices, or is about to because of the program.
 void note_counting();

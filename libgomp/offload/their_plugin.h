@@ -10,6 +10,7 @@ struct TheirPlugin {
   const char* name;
   int type;  // An acc_device_t.
   bool has_contexts;
+  bool needs_gpu;  // It ends the program if its runtime is installed and finds none.
   int device_count = 0;
 
   // The plugin's own hooks, set while libgomp loads it. They stay null if we stand aside.
@@ -26,7 +27,8 @@ struct TheirPlugin {
 };
 
 // In the order in which GCC's builds list them.
-inline constinit TheirPlugin their_plugins[] = {{.name = "nvptx", .type = 5, .has_contexts = true},
-                                                {.name = "gcn", .type = 8, .has_contexts = false}};
+inline constinit TheirPlugin their_plugins[] = {
+    {.name = "nvptx", .type = 5, .has_contexts = true, .needs_gpu = false},
+    {.name = "gcn", .type = 8, .has_contexts = false, .needs_gpu = true}};
 
 }  // namespace ompmem::offload

@@ -5,6 +5,7 @@
 // test-links: linked
 // test-prepare: [[ -f ${TEST_GCN_PLUGIN_DIR-}/libgomp-plugin-gcn.so.1 ]] || unsupported "no amdgcn plugin"
 // test-run: OMPMEM_SIM_HSA_DEVICES=0 LD_LIBRARY_PATH=$TEST_GCN_PLUGIN_DIR:$TEST_BUILDDIR/drivers/hsa/.libs:$TEST_BUILDDIR/drivers/cuda/.libs
+// test-run: OMPMEM_PLUGIN=cuda OMPMEM_SIM_HSA_DEVICES=0 LD_LIBRARY_PATH=$TEST_GCN_PLUGIN_DIR:$TEST_BUILDDIR/drivers/hsa/.libs:$TEST_BUILDDIR/drivers/cuda/.libs
 #include "testsuite/ompmem.pools/support/calls.h"
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/usm.h"

@@ -3,23 +3,19 @@
 // test-backends: mlock cuda-*
 // test-run: OMPMEM_SIM_DEVICES=2 waiting
 // test-run: OMPMEM_SIM_DEVICES=2 async
+#include "testsuite/ompmem.mapping/newer_routines.h"
 #include "testsuite/support/offload.h"
 
 enum { ROWS = 8, COLUMNS = 16, SIZE = ROWS * COLUMNS };
 
 static bool is_async;
 
-#if __GNUC__ >= 13
 static int finish(int error) {
 #pragma omp taskwait
   return error;
 }
 #define COPY(routine, ...) \
   (is_async ? finish(routine##_async(__VA_ARGS__, 0, NULL)) : routine(__VA_ARGS__))
-#else
-#define COPY(routine, ...) \
-  (is_async ? (unsupported("the _async copies need GCC 13"), 0) : routine(__VA_ARGS__))
-#endif
 
 struct place {
   char* memory;

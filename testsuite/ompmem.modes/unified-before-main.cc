@@ -4,6 +4,7 @@
 // test-links: linked
 // test-needs: nvptx
 // test-backends: cuda-sim
+// test-sources: ompmem.modes/inputs/openacc-image.c
 // test-run:
 // test-stderr: 0-1 ^ompmem: .*libgomp has no device
 // test-run: OMPMEM_SIM_ATTRIBUTE=0:88=1 OMP_TARGET_OFFLOAD=mandatory
