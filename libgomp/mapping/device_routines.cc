@@ -27,14 +27,16 @@ class Next {
 
   bool shares(const void* address, int number, size_t size = 1) const {
     if (llvm_ || !usm_ranges::any()) return false;
-    const usm_ranges::Device device(device_meant(number, Numbering::kRoutine, {&address, 1}));
+    const usm_ranges::Device device(device_meant(number, Numbering::kRoutine));
     return device && device.shares(address, size);
   }
 
   // USM is the host's memory as much as the device's. libgomp can copy between the host and any
   // device, and has then finished when it returns.
   int owner_of(const void* address, int number) const {
-    return shares(address, number) ? offload_device_count() : number;
+    if (llvm_ || !usm_ranges::any()) return number;
+    const int meant = device_meant(number, Numbering::kRoutine, {&address, 1});
+    return meant >= 0 && shares(address, meant) ? offload_device_count() : number;
   }
 
   template <class Function>
