@@ -5,7 +5,7 @@ namespace eval dg {
 variable effective_targets {
     offload_device 1  offload_device_nonshared_as 1  offload_device_nvptx 1  omp_managedmem 1
     offload_target_any 1  offload_target_nvptx 1
-    offload_device_shared_as 0  offload_device_gcn 0  omp_usm 0
+    offload_device_shared_as 0  offload_device_gcn 0  offload_device_any_intel_mic 0  omp_usm 0
     offload_target_amdgcn 0  offload_target_amdgcn_with_xnack 0
     exceptions 1  fortran_integer_16 1  int128 1  lp64 1  lto 1  tls_runtime 1
     run_expensive_tests 0

@@ -13,7 +13,12 @@ proc with_ompmem {} {
 # Waits for a command. Returns how it ended (0, a status or a signal's name) and its output.
 proc finish {channel} {
     fconfigure $channel -translation binary
-    set output [read $channel]
+    set output ""
+    while {[gets $channel line] >= 0} {
+        append output $line\n
+        # A STOP in a simulated kernel calls exit, which waits for that kernel for ever.
+        if {[regexp {^(ERROR STOP|STOP [1-9])} $line]} {exec kill [pid $channel]}
+    }
     if {![catch {close $channel} - details]} {return [list 0 $output]}
     list [lindex [dict get $details -errorcode] 2] $output
 }
@@ -30,16 +35,16 @@ proc run {test way args} {
     finish [open "|[list $scripts/run-test $directory $way {*}$environment {*}$args] 2>@1"]
 }
 
-# Returns what is wrong with a run, and then its last output; or nothing.
-proc fault {test way} {
-    lassign [run $test $way] status output
+# Returns what is wrong with a run's outcome, and then its last output; or nothing.
+proc fault {test outcome {may_complain 1}} {
+    lassign $outcome status output
     if {$status in {124 SIGKILL}} {
         set fault "it ran out of time"
     } elseif {($status ne "0") != [dict get $test should_fail]} {
         set fault "it ended with $status"
     } elseif {![regexp -- [dict get $test output] $output]} {
         set fault "its output does not match"
-    } elseif {[regexp -line {^ompmem:} $output] && ![dict get $test should_fail]} {
+    } elseif {!$may_complain && [regexp -line {^ompmem:} $output]} {
         set fault "ompmem has a message for a correct program"
     } else {
         return
@@ -47,8 +52,8 @@ proc fault {test way} {
     join [list $fault {*}[lrange [split [string trim $output] \n] end-19 end]] "\n    "
 }
 
-# Records a test's results, and returns whether it passes on stock. The differences are a
-# dictionary from a name and a way to the reason why that must fail.
+# Records a test's results, and returns whether it passes on stock. The differences say, by name
+# and way, which must fail and how.
 proc compare {test build differences} {
     set name [dict get $test name]
     lassign [finish $build] status output
@@ -57,21 +62,24 @@ proc compare {test build differences} {
         unsupported "$::subdir/$name (it does not build)"
         return 0
     }
-    if {[set fault [fault $test stock]] ne ""} {
+    set stock [run $test stock]
+    if {[set fault [fault $test $stock]] ne ""} {
         verbose -log $fault
         unsupported "$::subdir/$name (it fails on stock libgomp: [lindex [split $fault \n] 0])"
         return 0
     }
+    set stock_complains [regexp -line {^libgomp:} [lindex $stock 1]]
     foreach way [with_ompmem] {
         set title "$::subdir/$name $way"
-        set fault [fault $test $way]
+        set fault [fault $test [run $test $way] $stock_complains]
         if {![dict exists $differences $name $way]} {
             check_that $title [expr {$fault eq ""}] $fault
         } elseif {$fault eq ""} {
             xpass "$title (it is listed in differences)"
+        } elseif {[regexp -- [dict get $differences $name $way pattern] $fault]} {
+            xfail "$title ([dict get $differences $name $way reason])"
         } else {
-            verbose -log $fault
-            xfail "$title ([dict get $differences $name $way])"
+            check_that "$title (it fails otherwise than listed in differences)" 0 $fault
         }
     }
     return 1
