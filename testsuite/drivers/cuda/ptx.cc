@@ -19,7 +19,7 @@ uint64_t to_number(std::string_view word) {
   return std::strtoull(std::string(word).c_str(), nullptr, 0);
 }
 
-// Takes what follows ".global", such as ".align 8 .u32 name[3] = { 1,2,3 }".
+// Takes what follows ".global" or ".const", such as ".align 8 .u32 name[3] = { 1,2,3 }".
 void read_variable(std::string_view text, PtxSymbols& symbols) {
   std::string_view type = take_word(text);
   if (type == ".align") {
@@ -52,7 +52,8 @@ PtxSymbols read_ptx_symbols(std::string_view text) {
     std::string_view directive = take_word(text);
     if (directive == ".visible" || directive == ".weak") directive = take_word(text);
     if (directive == ".entry") symbols.entries.emplace(take_word(text, " \t\r\n("));
-    if (directive == ".global") read_variable(text.substr(0, text.find(';')), symbols);
+    if (directive == ".global" || directive == ".const")
+      read_variable(text.substr(0, text.find(';')), symbols);
     text.remove_prefix(std::min(text.find('\n'), text.size()));
   }
   return symbols;
