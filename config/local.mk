@@ -7,8 +7,8 @@ cmakedir = $(libdir)/cmake/ompmem
 cmake_DATA = config/ompmem-config.cmake config/ompmem-config-version.cmake
 
 FILLED_IN = $(pkgconfig_DATA) $(runpath_DATA) $(cmake_DATA)
-EXTRA_DIST += $(FILLED_IN:=.in) config/build-deb config/check-layers config/fill-in config/lint \
-  config/tidy
+EXTRA_DIST += $(FILLED_IN:=.in) config/build-deb config/check-layers config/fetch-gcc config/fill-in \
+  config/lint config/overlay-usr config/tidy
 CLEANFILES += $(FILLED_IN)
 
 $(FILLED_IN): %: %.in config/fill-in Makefile

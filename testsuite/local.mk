@@ -25,7 +25,11 @@ ALL_SUITES = $(basename $(notdir $(wildcard $(srcdir)/testsuite/ompmem.*/*.exp))
 # These test GCC's flags, libgomp's devices, or a build that does not depend on TEST_CC.
 GCC_SUITES = bundle cmake command compiler fortran libgomp manual-examples manual-references \
   mapping modes packages
-SKIPPED_SUITES = $(if $(filter ompmem-clang,$(TEST_PACKAGE)),$(GCC_SUITES))
+# TEST_VARIANT=gcc is a run that only adds one more GCC to a full one. That GCC must offload, and
+# these suites would tell nothing new.
+ONCE_SUITES = bundle manual-references packages report-traces
+SKIPPED_SUITES = $(if $(filter ompmem-clang,$(TEST_PACKAGE)),$(GCC_SUITES)) \
+  $(if $(filter gcc,$(TEST_VARIANT)),$(ONCE_SUITES))
 SUITES = $(filter-out $(SKIPPED_SUITES),$(ALL_SUITES))
 SUITE_TARGETS = $(addprefix run-suite-,$(if $(RUNTESTFLAGS),selected,$(SUITES)))
 SUITE_SUMMARIES = $(DEJAGNU_OUTPUT)/results/*/ompmem.sum
@@ -33,7 +37,9 @@ SUITE_SUMMARIES = $(DEJAGNU_OUTPUT)/results/*/ompmem.sum
 start-suites: stage.stamp $(check_LTLIBRARIES) $(SEALED_DRIVERS)
 	@command -v runtest >/dev/null || { echo "runtest is missing: install DejaGnu" >&2; exit 1; }
 	$(AM_V_at)rm -rf $(DEJAGNU_OUTPUT)
-	@test -z "$(SKIPPED_SUITES)" || echo "Skipped, as they are about GCC: $(SKIPPED_SUITES)"
+	@test -z "$(strip $(SKIPPED_SUITES))" || echo "Left out with this compiler:" $(SKIPPED_SUITES)
+	@test "$(TEST_VARIANT)" != gcc || \
+	  $(HARNESS_ENVIRONMENT) bash -c '. "$$0" && require_offload' '$(srcdir)/testsuite/harness/toolchain.sh'
 
 # A failure is recorded instead of stopping make, so that the other suites still run.
 $(SUITE_TARGETS): run-suite-%: start-suites

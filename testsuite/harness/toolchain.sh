@@ -42,13 +42,18 @@ switch_to_clang() {
   TEST_LIBS=$(PKG_CONFIG_PATH=$TEST_LIBDIR/pkgconfig pkg-config --libs ompmem-clang)
 }
 
-can_offload() {
-  ! uses_clang || return 1
-  compilers_library "$TEST_CC" libgomp-plugin-nvptx.so.1 >/dev/null || return 1
-  local scratch status=0
-  scratch=$(mktemp -d)
-  printf 'int main(void) {\n#pragma omp target\n;\n}\n' |
-    $TEST_CC -fopenmp $NVPTX_FLAGS -x c - -o "$scratch/probe" 2>/dev/null || status=1
-  rm -r "$scratch"
+can_offload() { require_offload 2>/dev/null; }
+
+# Fails, and says why, unless a target region links for nvptx.
+require_offload() {
+  local scratch status=1
+  if ! uses_clang && compilers_library "$TEST_CC" libgomp-plugin-nvptx.so.1 >/dev/null; then
+    scratch=$(mktemp -d)
+    printf 'int main(void) {\n#pragma omp target\n;\n}\n' |
+      $TEST_CC -fopenmp $NVPTX_FLAGS -x c - -o "$scratch/probe" && status=0
+    rm -r "$scratch"
+  fi
+  ((status == 0)) ||
+    echo "$TEST_CC cannot offload to nvptx: it needs GCC's offload compiler and libgomp's plugin" >&2
   return $status
 }
