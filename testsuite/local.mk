@@ -23,11 +23,11 @@ check-local: check-programs
 # selects tests for a single one.
 ALL_SUITES = $(basename $(notdir $(wildcard $(srcdir)/testsuite/ompmem.*/*.exp)))
 # These test GCC's flags, libgomp's devices, or a build that does not depend on TEST_CC.
-GCC_SUITES = bundle cmake command compiler fortran libgomp manual-examples manual-references \
+GCC_SUITES = bundle cmake command compiler dev fortran libgomp manual-examples manual-references \
   mapping modes packages
 # TEST_VARIANT=gcc is a run that only adds one more GCC to a full one. That GCC must offload, and
 # these suites would tell nothing new.
-ONCE_SUITES = bundle manual-references packages report-traces
+ONCE_SUITES = bundle dev manual-references packages report-traces
 SKIPPED_SUITES = $(if $(filter ompmem-clang,$(TEST_PACKAGE)),$(GCC_SUITES)) \
   $(if $(filter gcc,$(TEST_VARIANT)),$(ONCE_SUITES))
 SUITES = $(filter-out $(SKIPPED_SUITES),$(ALL_SUITES))
