@@ -6,6 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef XNACK_BITS
+#define XNACK_BITS 0x300
+#endif
+
 void GOMP_offload_register_ver(unsigned version, const void* table, int type, const void* image);
 
 static Elf64_Ehdr code = {.e_ident = ELFMAG, .e_machine = EM_AMDGPU, .e_flags = XNACK_BITS};
