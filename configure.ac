@@ -11,6 +11,8 @@ AS_CASE([$host_os], [linux*], [], [AC_MSG_ERROR([ompmem needs Linux, not $host_o
 
 AC_PROG_CC
 AC_PROG_CXX
+# Autoconf asks for C++11 where the default is C++20, and the tests are built with this command too.
+CXX=${CXX% -std=gnu++11}
 : "${AR_FLAGS:=cr}"
 AC_SUBST([ARFLAGS], [$AR_FLAGS])
 AM_PROG_AR

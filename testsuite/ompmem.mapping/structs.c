@@ -18,12 +18,10 @@ struct holder {
 static int* host_items;
 static bool items_shared;
 
-#pragma omp declare target
 static void work(struct holder* holder) {
   for (int i = 0; i < ITEMS; i++) holder->items[i] += holder->step;
   holder->seen = (uintptr_t)holder->items;
 }
-#pragma omp end declare target
 
 static void work_on_what_is_present(int device, struct holder* holder) {
   CHECK_EQ(holder->items, host_items);
