@@ -16,6 +16,14 @@ testsuite_unit_watch_test_SOURCES = testsuite/unit/watch_test.cc
 testsuite_unit_watch_test_CXXFLAGS = $(UNIT_CXXFLAGS)
 testsuite_unit_watch_test_LDADD = libgomp/libcore.la $(GTEST_LIBS) -ldl
 
+# Apart, because it replaces libc's routines for the whole program.
+check_PROGRAMS += testsuite/unit/copy_routines_test
+TESTS += testsuite/unit/copy_routines_test
+testsuite_unit_copy_routines_test_SOURCES = testsuite/unit/copy_routines_test.cc \
+  libgomp/copy_routines.cc
+testsuite_unit_copy_routines_test_CXXFLAGS = $(UNIT_CXXFLAGS)
+testsuite_unit_copy_routines_test_LDADD = $(GTEST_LIBS)
+
 if HAVE_CUDA_TOOLKIT
 check_PROGRAMS += testsuite/unit/cuda_toolkit_test
 TESTS += testsuite/unit/cuda_toolkit_test
