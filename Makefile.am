@@ -2,7 +2,8 @@ ACLOCAL_AMFLAGS = -I config/m4
 
 AM_CPPFLAGS = -I$(top_srcdir) -I$(top_srcdir)/include
 AM_CFLAGS = $(WARNINGS)
-AM_CXXFLAGS = -std=c++20 $(WARNINGS)
+# GNU dialects define linux, which is a namespace here.
+AM_CXXFLAGS = -std=c++20 -Ulinux $(WARNINGS)
 
 # Whatever is loaded into a user's program needs libc alone: a dependency on libstdc++ could
 # shadow the newer copy that the program wants. So it is linked as C, with no symbol left open.

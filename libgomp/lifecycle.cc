@@ -1,24 +1,24 @@
 // What happens when the library is loaded and when the process forks. Nothing is torn down at exit
 // or unload: other threads and later destructors may still allocate, and the library is never
 // unmapped.
-#include "libgomp/host_runtime.h"
 #include "libgomp/linux/budget.h"
 #include "libgomp/linux/heaps.h"
-#include "libgomp/linux/pinning.h"
-#include "libgomp/linux/pins.h"
 #include "libgomp/mapping/attachments.h"
 #include "libgomp/mapping/presence.h"
 #include "libgomp/objects/pool.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/openmp/llvm_memory.h"
-#include "libgomp/plugins.h"
+#include "libgomp/pins/pinning.h"
+#include "libgomp/pins/table.h"
+#include "libgomp/plugins/plugins.h"
 #include "libgomp/pool/heap.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/loaded_objects.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/support/settings.h"
-#include "libgomp/trace/events.h"
+#include "libgomp/tracing/events.h"
 #include "libgomp/watch/watch.h"
 
 namespace ompmem {
@@ -28,20 +28,20 @@ namespace {
 void on_fork(ForkPhase phase) {
   const KeepErrno keep;
   if (phase == ForkPhase::kInChild) {
-    drop_plugins_in_child();
-    usm_ranges::forget_in_child();
+    plugins::drop_in_child();
+    device::usm_ranges::forget_in_child();
     mapping::forget_attachments_in_child();
-    backend::forget_pinned_in_child();
-    backend::forget_pinning_in_child();
+    linux::forget_pinned_in_child();
+    pins::forget_in_child();
   }
   tracing::guard_module_walk(phase);
   mapping::presence::on_fork(phase);
-  backend::pins::on_fork(phase);
+  pins::table::on_fork(phase);
   guard_object_walk(phase);
   openmp::llvm_memory::on_fork(phase);
   openmp::on_fork(phase);
   objects::Pool::on_fork(phase);
-  backend::guard_heaps(phase);
+  linux::guard_heaps(phase);
   watch::on_fork(phase);
   pool::Heap::on_fork(phase);
   tracing::on_fork(phase);
@@ -54,9 +54,9 @@ void on_fork(ForkPhase phase) {
   handle_forks(on_fork);
   // Before the program can change its directory. Otherwise the settings wait for their first use.
   if (!environment("OMPMEM_TRACE").empty()) tracing::decide_outputs();
-  host_runtime();  // Before the program can make libgomp load its plugins.
+  runtimes::libgomp();  // Before the program can make libgomp load its plugins.
   openmp::read_initial_allocator();
-  check_lookup_order();
+  runtimes::check_lookup_order();
 }
 
 // After the program's own destructors, which may still free.

@@ -2,14 +2,14 @@
 
 #include <atomic>
 
-#include "libgomp/host_runtime.h"
-#include "libgomp/offload_devices.h"
+#include "libgomp/device/libgomp_devices.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/support/text.h"
-#include "libgomp/trace/file.h"
+#include "libgomp/tracing/file.h"
 
 namespace ompmem {
 namespace {
@@ -43,11 +43,11 @@ struct WantedDevice {
 
 // Asking libgomp makes it open every driver that it knows, so only a GPU warrants that. Where its
 // numbering does not tell, the number counts through the plugins' own devices.
-WantedDevice find_wanted_device(const Plugins& plugins) {
+WantedDevice find_wanted_device(const plugins::Plugins& plugins) {
   const int hint = hinted_device;
   if (plugins.device_count() == 0) return {};
-  const int number = hint != kNoHint ? hint : default_device();
-  const std::optional<OffloadDevice> in_libgomp = offload_device(number);
+  const int number = hint != kNoHint ? hint : runtimes::default_device();
+  const std::optional<device::LibgompDevice> in_libgomp = device::libgomp_device(number);
   const PluginDevice known = in_libgomp ? plugins.find(*in_libgomp) : PluginDevice{};
   return {number, known.plugin ? known : plugins.nth_device(number)};
 }
@@ -61,7 +61,7 @@ void report_unmet_choice(const Plugin& plugin) {
       plugin.device_count == 0 ? plugin.why() : "none of its devices can page-lock memory");
 }
 
-PageLocker choose(const Plugins& plugins, const WantedDevice& wanted) {
+PageLocker choose(const plugins::Plugins& plugins, const WantedDevice& wanted) {
   PageLocker choice{wanted.device.plugin, wanted.device.ordinal};
   if (choice.plugin && !is_capable(*choice.plugin, choice.device)) choice = {};
   const Plugin* rival = nullptr;
@@ -96,7 +96,7 @@ bool ready_device() {
     locker.plugin->report_failure(locker.device, "be opened");
     return false;
   }
-  note_driver_in_use();
+  plugins::note_driver_in_use();
   device_is_ready.store(true, std::memory_order_release);
   return true;
 }
@@ -104,11 +104,11 @@ bool ready_device() {
 }  // namespace
 
 PageLocker page_locker() {
-  if (plugins_were_dropped()) return {.unavailable = chosen.done() && locker.unavailable};
+  if (plugins::were_dropped()) return {.unavailable = chosen.done() && locker.unavailable};
   if (!chosen.done()) {
     const DriverScope scope;
     // These two may load libraries, which must not happen while other threads wait below.
-    const Plugins found = plugins();
+    const plugins::Plugins found = plugins::loaded();
     const WantedDevice wanted = find_wanted_device(found);
     chosen.run([&] { locker = choose(found, wanted); });
     tracing::file::note_backend(locker.name());
@@ -118,7 +118,8 @@ PageLocker page_locker() {
 
 std::optional<PageLocker> page_locker_if_settled() {
   const bool settled = chosen.done() || hinted_device != kNoHint ||
-                       !environment("OMP_DEFAULT_DEVICE").empty() || plugins().device_count() <= 1;
+                       !environment("OMP_DEFAULT_DEVICE").empty() ||
+                       plugins::loaded().device_count() <= 1;
   return settled ? std::optional(page_locker()) : std::nullopt;
 }
 

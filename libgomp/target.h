@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "libgomp/plugins.h"
+#include "libgomp/plugins/plugins.h"
 
 namespace ompmem {
 

@@ -17,7 +17,7 @@ libompmem_mpi_la_SOURCES = \
   mpi/gpu_reduction.cc mpi/gpu_reduction.h \
   mpi/settings.h \
   mpi/staging.cc mpi/staging.h \
-  libgomp/no_libstdcxx.cc
+  libgomp/support/no_libstdcxx.cc
 libompmem_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 libompmem_mpi_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)
 libompmem_mpi_la_LIBADD = $(MPI_LIBS) -lpthread

@@ -1,6 +1,6 @@
 PLUGIN_LINK = $(LIBC_ONLY_LINK) -module -avoid-version -Wl,-Bsymbolic-functions \
   -Wl,--version-script=$(srcdir)/config/plugin.map
-PLUGIN_SOURCES_COMMON = libgomp/no_libstdcxx.cc plugin/driver_library.h plugin/pci_node.h \
+PLUGIN_SOURCES_COMMON = libgomp/support/no_libstdcxx.cc plugin/driver_library.h plugin/pci_node.h \
   plugin/is_usm_ptr.cc plugin/last_error.cc plugin/last_error.h
 EXTRA_DIST += config/plugin.map
 
@@ -37,7 +37,7 @@ endif
 if HAVE_HSA
 lib_LTLIBRARIES += libompmem-plugin-hsa.la
 libompmem_plugin_hsa_la_SOURCES = $(PLUGIN_SOURCES_COMMON) \
-  libgomp/linux/mapping.cc libgomp/support/process.cc \
+  libgomp/os/mapping.cc libgomp/support/process.cc \
   plugin/hsa/device_memory.cc plugin/hsa/hints.cc plugin/hsa/hints.h \
   plugin/hsa/location.cc plugin/hsa/location.h plugin/hsa/locks.cc plugin/hsa/locks.h \
   plugin/hsa/markers.cc plugin/hsa/numbering.cc plugin/hsa/plugin.cc \

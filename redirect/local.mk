@@ -27,7 +27,7 @@ redirect_libompmem_unified_a_CXXFLAGS = $(REDIRECT_CXXFLAGS) -DOMPMEM_UNIFIED
 
 # What `ompmem run --offload-memory` preloads, together with libompmem, which it leaves undefined.
 lib_LTLIBRARIES += libompmem-redirect.la
-libompmem_redirect_la_SOURCES = libgomp/no_libstdcxx.cc libgomp/support/imports.cc \
+libompmem_redirect_la_SOURCES = libgomp/support/no_libstdcxx.cc libgomp/support/imports.cc \
   redirect/frees.cc redirect/preload.cc redirect/preload.h redirect/wrap_malloc.cc \
   redirect/wrap_new.cc
 libompmem_redirect_la_CXXFLAGS = $(REDIRECT_CXXFLAGS) -DOMPMEM_PRELOADED -ftls-model=initial-exec

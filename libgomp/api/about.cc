@@ -1,5 +1,5 @@
 // The library, its devices and its errors.
-#include "libgomp/devices.h"
+#include "libgomp/device/table.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/last_error.h"
@@ -13,7 +13,7 @@ OMPMEM_EXPORT const char* ompmem_pinned_backend() { return page_locker().name();
 
 OMPMEM_EXPORT int ompmem_device_count() {
   const OutsideForkWindow outside;
-  return gpu_count();
+  return device::gpu_count();
 }
 
 OMPMEM_EXPORT const char* ompmem_status_name(ompmem_status status) { return name_of(status); }

@@ -5,8 +5,8 @@
 
 #include "libgomp/api/arguments.h"
 #include "libgomp/objects/affinity.h"
+#include "libgomp/objects/fast_path.h"
 #include "libgomp/objects/pointers.h"
-#include "libgomp/objects/routes.h"
 #include "libgomp/support/driver_scope.h"
 
 using namespace ompmem;
@@ -75,7 +75,7 @@ ompmem_status free_after(void* address, const void* caller, const char* what, Ho
     const auto can = [&](const Plugin* it) {
       return it && it->device_count != 0 && it->*hook && it->test_marker;
     };
-    for (const Plugin& other : plugins().usable)
+    for (const Plugin& other : plugins::loaded().usable)
       if (!can(device.plugin)) device = {&other, 0};
     if (!can(device.plugin))
       return fail(OMPMEM_ERROR_UNSUPPORTED,

@@ -1,9 +1,9 @@
 // The entry points for pools as wholes.
 #include "libgomp/api/arguments.h"
-#include "libgomp/devices.h"
-#include "libgomp/host_runtime.h"
+#include "libgomp/device/libgomp_devices.h"
+#include "libgomp/device/table.h"
 #include "libgomp/offload/progress.h"
-#include "libgomp/offload_devices.h"
+#include "libgomp/runtimes/runtimes.h"
 
 using namespace ompmem;
 using namespace ompmem::api;
@@ -49,8 +49,9 @@ OMPMEM_EXPORT ompmem_status ompmem_get_scratch_pool(int device, ompmem_pool* res
   return make_handle(result, [=](Handle& handle) {
     // Only libgomp knows which devices meet a requirement.
     if (offload::requirements() != 0) offload::note_counting();
-    const bool is_host_only = host_runtime() && offload_device_count() == 0;
-    const std::optional<int> number = resolve_device(device, is_host_only ? 0 : gpu_count());
+    const bool is_host_only = runtimes::libgomp() && device::count_in_libgomp() == 0;
+    const std::optional<int> number =
+        device::resolve(device, is_host_only ? 0 : device::gpu_count());
     return number ? get_builtin(OMPMEM_KIND_DEVICE, *number, false, handle) : last_status();
   });
 }

@@ -4,11 +4,11 @@
 #include <bit>
 
 #include "libgomp/api/arguments.h"
-#include "libgomp/devices.h"
-#include "libgomp/linux/pinning.h"
+#include "libgomp/device/table.h"
 #include "libgomp/linux/provider.h"
 #include "libgomp/objects/pointers.h"
 #include "libgomp/objects/transfers.h"
+#include "libgomp/pins/pinning.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/export.h"
@@ -18,7 +18,7 @@
 namespace ompmem {
 namespace {
 
-using backend::Interval;
+using pins::Interval;
 
 static_assert(int{OMPMEM_ADVICE_READ_MOSTLY} == OMPMEM_PLUGIN_READ_MOSTLY &&
               int{OMPMEM_ADVICE_NOT_ACCESSED_BY} == OMPMEM_PLUGIN_NOT_ACCESSED_BY);
@@ -49,16 +49,16 @@ ompmem_status pin(void* address, size_t size, void** device_address) {
   if (range.empty()) return OMPMEM_ERROR_INVALID_ARGUMENT;
   for (const char* end : {range.base(), range.base() + size - 1})
     if (const ompmem_status status = check_pinnable(end)) return status;
-  const ompmem_status status = backend::pin_in_place(range, device_address);
+  const ompmem_status status = pins::pin(range, device_address);
   if (status != OMPMEM_ERROR_OUT_OF_MEMORY) return status;
-  pool::Heap::relieve(backend::KindProvider({.pinned = true}).lacks());
-  return backend::pin_in_place(range, device_address);
+  pool::Heap::trim_consumers(linux::KindProvider({.pinned = true}).lacks());
+  return pins::pin(range, device_address);
 }
 
 // Has `give` pass a hint about USM to its owner, with the target in that plugin's numbering.
 template <class Give>
 ompmem_status hint(const void* address, size_t size, int device, const char* action, Give give) {
-  const std::optional<int> number = resolve_device(device);
+  const std::optional<int> number = device::resolve(device);
   if (!number) return OMPMEM_ERROR_INVALID_ARGUMENT;
   if (size == 0) return OMPMEM_SUCCESS;
   const Interval range = checked_range(address, size);
@@ -68,15 +68,15 @@ ompmem_status hint(const void* address, size_t size, int device, const char* act
   if (info.kind == OMPMEM_KIND_DEVICE)
     return fail(OMPMEM_ERROR_INVALID_ARGUMENT, "%p is device memory, which never moves; pass USM",
                 address);
-  if (info.kind != OMPMEM_KIND_USM || plugins_were_dropped() || drivers_are_closing())
+  if (info.kind != OMPMEM_KIND_USM || plugins::were_dropped() || plugins::drivers_are_closing())
     return OMPMEM_SUCCESS;
   if (range.end > address_of(info.base) + info.size)
     return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
                 "the %zu bytes at %p do not lie within one block of USM; check the size", size,
                 address);
-  const PluginDevice owner = plugin_device(info.device);
+  const PluginDevice owner = device::plugin_of(info.device);
   const PluginDevice target =
-      *number == OMPMEM_HOST ? PluginDevice{owner.plugin, -1} : plugin_device(*number);
+      *number == OMPMEM_HOST ? PluginDevice{owner.plugin, -1} : device::plugin_of(*number);
   if (!owner.plugin || target.plugin != owner.plugin)
     return fail(
         OMPMEM_ERROR_UNSUPPORTED,
@@ -116,7 +116,7 @@ OMPMEM_EXPORT ompmem_status ompmem_unpin(void* address, size_t size) {
   const OutsideForkWindow outside;
   const KeepErrno keep;
   const Interval range = checked_range(address, size);
-  return range.empty() ? OMPMEM_ERROR_INVALID_ARGUMENT : backend::unpin_in_place(range);
+  return range.empty() ? OMPMEM_ERROR_INVALID_ARGUMENT : pins::unpin(range);
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_prefetch(const void* address, size_t size, int device) {

@@ -3,16 +3,16 @@
 #include <cstdio>
 #include <cstring>
 
-#include "libgomp/devices.h"
-#include "libgomp/host_runtime.h"
+#include "libgomp/device/table.h"
+#include "libgomp/device/usm.h"
 #include "libgomp/linux/budget.h"
-#include "libgomp/linux/mapping.h"
 #include "libgomp/openmp/default_allocator.h"
+#include "libgomp/os/mapping.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/process.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/target.h"
-#include "libgomp/usm.h"
 
 namespace ompmem {
 namespace {
@@ -45,11 +45,11 @@ class Row {
 void survey_settings(const Listener& listener) {
   openmp::default_allocator();
   listener.flag("/settings/check", settings().check);
-  listener.number("/settings/pinned_limit_bytes", backend::budget().pinned_limit);
+  listener.number("/settings/pinned_limit_bytes", linux::budget().pinned_limit);
 }
 
 void survey_plugins(const Listener& listener) {
-  for (int index = 0; const Plugin& plugin : plugins().usable) {
+  for (int index = 0; const Plugin& plugin : plugins::loaded().usable) {
     Row row(listener, "plugins", index++);
     row.text("name", plugin.name);
     row.flag("usable", plugin.device_count > 0);
@@ -59,15 +59,17 @@ void survey_plugins(const Listener& listener) {
 }
 
 void survey_devices(const Listener& listener) {
-  if (host_runtime()) listener.number("/openmp/devices", offload_runtime().get_num_devices());
-  const bool offloads = has_usm_devices();
-  for (int number = 0; number < gpu_count(); ++number) {
-    const PluginDevice device = plugin_device(number);
-    const char* obstacle = offloads ? usm_source(number).obstacle : "libgomp cannot offload to it";
+  if (runtimes::libgomp())
+    listener.number("/openmp/devices", runtimes::offloading().get_num_devices());
+  const bool offloads = device::any_has_usm();
+  for (int number = 0; number < device::gpu_count(); ++number) {
+    const PluginDevice device = device::plugin_of(number);
+    const char* obstacle =
+        offloads ? device::usm_source(number).obstacle : "libgomp cannot offload to it";
     Row row(listener, "devices", number);
     row.number("number", number);
     row.text("plugin", device.plugin ? device.plugin->name : "none");
-    row.flag("default", resolve_device(OMPMEM_DEFAULT_DEVICE) == number);
+    row.flag("default", device::resolve(OMPMEM_DEFAULT_DEVICE) == number);
     row.flag("usm", !obstacle);
     if (obstacle) row.text("reason", obstacle);
   }
@@ -105,7 +107,7 @@ Verdict examine(char* block, ompmem_kind kind, PluginDevice device) {
     const size_t page = system_page_size();
     char* const first = block + padding(block, page);
     const size_t size = kTrialSize - page;
-    return backend::has_locked_page(first, size) && backend::resident_bytes(first, size) == size
+    return os::has_locked_page(first, size) && os::resident_bytes(first, size) == size
                ? verified("the kernel has it locked and resident")
                : failed("the kernel does not have it locked");
   }
@@ -124,13 +126,14 @@ Verdict examine(char* block, ompmem_kind kind, PluginDevice device) {
 
 // The block is not freed here, so that the verdict's text stays the thread's last error.
 Verdict try_kind(ompmem_kind kind, void*& block) {
-  const int number = resolve_device(OMPMEM_DEFAULT_DEVICE).value_or(OMPMEM_HOST);
+  const int number = device::resolve(OMPMEM_DEFAULT_DEVICE).value_or(OMPMEM_HOST);
   PluginDevice device;
   if (kind == OMPMEM_KIND_PINNED) {
     device = {page_locker().plugin, page_locker().device};
   } else if (kind != OMPMEM_KIND_PAGEABLE) {
-    const bool is_host = number == OMPMEM_HOST || (kind == OMPMEM_KIND_USM && !has_usm_devices());
-    if (!is_host) device = plugin_device(number);
+    const bool is_host =
+        number == OMPMEM_HOST || (kind == OMPMEM_KIND_USM && !device::any_has_usm());
+    if (!is_host) device = device::plugin_of(number);
     if (!is_host && !device.plugin)
       return failed("no plugin serves the device; check OMPMEM_PLUGIN");
     if (is_host && kind == OMPMEM_KIND_USM && number != OMPMEM_HOST)

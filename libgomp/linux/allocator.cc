@@ -5,20 +5,20 @@
 #include <cstring>
 #include <utility>
 
-#include "libgomp/linux/binding.h"
+#include "libgomp/device/usm.h"
+#include "libgomp/device/usm_ranges.h"
 #include "libgomp/linux/budget.h"
 #include "libgomp/linux/driver_allocation.h"
-#include "libgomp/linux/lock_all.h"
-#include "libgomp/linux/mapping.h"
-#include "libgomp/support/lock_limit.h"
+#include "libgomp/numa/binding.h"
+#include "libgomp/os/lock_all.h"
+#include "libgomp/os/lock_limit.h"
+#include "libgomp/os/mapping.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/process.h"
 #include "libgomp/support/sanitizers.h"
 #include "libgomp/target.h"
-#include "libgomp/usm.h"
-#include "libgomp/usm_ranges.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 namespace {
 
 using pool::Outcome;
@@ -56,12 +56,12 @@ bool free_mapped(const Region& region) {
   tracing::Call call(tracing::Type::kRelease);
   bool freed = false;
   if (region.source != kRegistered) {
-    freed = unmap(region.base, region.size);
-  } else if (!drivers_are_closing() && unregister_page_locked(region.base)) {
-    unmap(region.base, region.size);  // No longer pinned, so it cannot be offered again.
+    freed = os::unmap(region.base, region.size);
+  } else if (!plugins::drivers_are_closing() && unregister_page_locked(region.base)) {
+    os::unmap(region.base, region.size);  // No longer pinned, so it cannot be offered again.
     freed = true;
   }
-  if (freed) forget_parts(address_of(region.origin));
+  if (freed) numa::forget_parts(address_of(region.origin));
   call.end(freed, traced_mapping(region.source), traced_source(region.source), region.base,
            region.size);
   return freed;
@@ -73,28 +73,29 @@ Outcome pin_mapping(Source source, char* base, size_t size) {
     if (register_page_locked(base, size, driver_error)) return Outcome::kDone;
     return driver_error ? Outcome::kError : Outcome::kNoMemory;
   }
-  if (source != kLocked || is_locked_by_mode(base) || lock_pages(base, size)) return Outcome::kDone;
+  if (source != kLocked || os::is_locked_by_mode(base) || os::lock_pages(base, size))
+    return Outcome::kDone;
   return Outcome::kNoMemory;
 }
 
 // A mapping's Region::origin is the number of parts that it is bound in.
-Outcome alloc_mapped(Placement placement, size_t size, size_t alignment, Source source,
+Outcome alloc_mapped(numa::Placement placement, size_t size, size_t alignment, Source source,
                      Region& region) {
-  if (source == kLocked && lock_is_hopeless(pinned_bytes())) {
+  if (source == kLocked && os::lock_is_hopeless(pinned_bytes())) {
     note_refusal(Refusal::kLockLimit);
     errno = ENOMEM;
     return Outcome::kNoMemory;
   }
   tracing::Call call(tracing::Type::kAcquire);
-  char* base = map(size, alignment);
-  const size_t parts = base ? bind_pages(placement, base, size) : 0;
+  char* base = os::map(size, alignment);
+  const size_t parts = base ? numa::bind_pages(placement, base, size) : 0;
   const Outcome outcome = base ? pin_mapping(source, base, size) : Outcome::kNoMemory;
   if (base && outcome != Outcome::kDone) {
     const KeepErrno keep;
-    unmap(std::exchange(base, nullptr), size);
-    forget_parts(parts);
+    os::unmap(std::exchange(base, nullptr), size);
+    numa::forget_parts(parts);
     if (source == kLocked) {
-      note_lock_refusal(pinned_bytes());
+      os::note_lock_refusal(pinned_bytes());
       note_refusal(Refusal::kLockLimit);
     }
   }
@@ -112,14 +113,14 @@ Outcome alloc_mapped(Placement placement, size_t size, size_t alignment, Source 
 }
 
 // A forked child has no driver, and ordinary memory stands in for the unified.
-bool is_shared(Kind kind) { return kind.space == Space::kUnified && !plugins_were_dropped(); }
+bool is_shared(Kind kind) { return kind.space == Space::kUnified && !plugins::were_dropped(); }
 
 Source source_of(Kind kind) {
   if (is_shared(kind)) return kind.pinned ? kDriver : kManaged;
   if (!kind.pinned) return kMapped;
   const PageLocker locker = page_locker();
   if (locker.uses_mlock()) return kLocked;
-  return kind.placement != Placement{} && locker.can_register() ? kRegistered : kDriver;
+  return kind.placement != numa::Placement{} && locker.can_register() ? kRegistered : kDriver;
 }
 
 DriverAllocation* allocation_of(const Region& region) {
@@ -139,7 +140,8 @@ Outcome alloc_from_driver(Kind kind, size_t size, size_t alignment, Region& regi
   }
   if (outcome != Outcome::kDone) return outcome;
   char* base = static_cast<char*>(allocation->memory) + padding(allocation->memory, alignment);
-  if (is_shared(kind) && !usm_ranges::add(base, whole, *usm_source(kind.device).plugin)) {
+  if (is_shared(kind) &&
+      !device::usm_ranges::add(base, whole, *device::usm_source(kind.device).plugin)) {
     driver_abandon(allocation);
     return Outcome::kNoMemory;
   }
@@ -148,10 +150,12 @@ Outcome alloc_from_driver(Kind kind, size_t size, size_t alignment, Region& regi
 }
 
 bool free_to_driver(Kind kind, const Region& region) {
-  if (drivers_are_closing() || (is_shared(kind) && !usm_ranges::remove(region.base))) return false;
+  if (plugins::drivers_are_closing() ||
+      (is_shared(kind) && !device::usm_ranges::remove(region.base)))
+    return false;
   if (driver_free(allocation_of(region))) return true;
-  if (!is_shared(kind) ||
-      usm_ranges::add(region.base, region.size + kUsmTail, *usm_source(kind.device).plugin))
+  if (!is_shared(kind) || device::usm_ranges::add(region.base, region.size + kUsmTail,
+                                                  *device::usm_source(kind.device).plugin))
     return false;
   // Memory that could not be entered again must not be used again.
   driver_abandon(allocation_of(region));
@@ -161,7 +165,7 @@ bool free_to_driver(Kind kind, const Region& region) {
 }  // namespace
 
 const char* usm_obstacle(Kind kind) {
-  const UsmSource source = usm_source(kind.device);
+  const device::UsmSource source = device::usm_source(kind.device);
   if (source.obstacle || !kind.pinned || page_locker().plugin == source.plugin)
     return source.obstacle;
   return "its driver is not the one that pins memory; drop the pinned trait or set OMPMEM_PLUGIN";
@@ -208,12 +212,13 @@ Outcome memspace_realloc(Region& region, size_t size, size_t alignment) {
   // A driver knows its memory by address. A smaller mapping is cheap to copy, and has no huge
   // pages.
   const bool locked = region.source == kLocked;
-  if ((!locked && region.source != kMapped) || region.size < kBigMapping) return Outcome::kError;
+  if ((!locked && region.source != kMapped) || region.size < os::kBigMapping)
+    return Outcome::kError;
   const size_t growth = locked && size > region.size ? size - region.size : 0;
   note_refusal(Refusal::kOther);
   if (growth != 0 && !reserve_pinned(growth)) return Outcome::kNoMemory;
   tracing::Call call(tracing::Type::kRelease);
-  char* base = remap(region.base, region.size, size, alignment);
+  char* base = os::remap(region.base, region.size, size, alignment);
   call.end_resize({traced_mapping(region.source), region.base, region.size},
                   traced_source(region.source), base, size);
   if (!base) {
@@ -251,7 +256,7 @@ void memspace_disown(Region& region) {
   // The child may still free these blocks, so their addresses must not come to mean others.
   const size_t page = system_page_size();
   const size_t lead = address_of(region.base) % page;
-  fence_off(region.base - lead, align_up(lead + region.size, page));
+  os::fence_off(region.base - lead, align_up(lead + region.size, page));
 }
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

@@ -2,11 +2,11 @@
 // driver's where a device is capable, and mmap plus mlock otherwise.
 #pragma once
 
-#include "libgomp/linux/placement.h"
+#include "libgomp/numa/placement.h"
 #include "libgomp/pool/provider.h"
-#include "libgomp/trace/events.h"
+#include "libgomp/tracing/events.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 
 // OpenMP's five standard spaces all name the host's memory, and differ in their placement.
 enum class Space : uint8_t { kHost, kUnified };
@@ -18,7 +18,7 @@ struct Kind {
   Space space = Space::kHost;
   bool pinned = false;  // Unified and pinned is the driver's pinned memory, which never migrates.
   int device = 0;       // OpenMP's number, for the unified space.
-  Placement placement{};
+  numa::Placement placement{};
   Home home = Home::kAnywhere;
   bool operator==(const Kind&) const = default;
   // A driver moves unified memory as it sees fit.
@@ -47,4 +47,4 @@ const char* usm_obstacle(Kind kind);
 // In a forked child: the region is no longer pinned, and if it was a driver's it may be gone.
 void memspace_disown(pool::Region& region);
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

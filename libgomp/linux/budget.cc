@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "libgomp/linux/free_memory.h"
+#include "libgomp/os/free_memory.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
@@ -12,7 +12,7 @@
 #include "libgomp/support/settings.h"
 #include "libgomp/support/text.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 namespace {
 
 constinit std::atomic<size_t> pinned{0};
@@ -33,7 +33,7 @@ std::optional<size_t> read_size(const char* name) {
 bool fits_in_memory(size_t size) {
   for (size_t room = unchecked_room; size <= room;)
     if (unchecked_room.compare_exchange_weak(room, room - size)) return true;
-  const FreeMemory memory = read_free_memory();
+  const os::FreeMemory memory = os::read_free_memory();
   // The page tables, and the program's next steps, need some too.
   const size_t margin = std::min(memory.total / 32, 64 * kMiB) + size / 256;
   // What other threads are pinning just now does not show in what is left.
@@ -63,7 +63,7 @@ size_t total_memory() {
   static constinit Once once;
   once.run([] {
     const size_t machine = sysconf(_SC_PHYS_PAGES) * system_page_size();  // Even without /proc.
-    total = std::min(machine, read_free_memory().total);
+    total = std::min(machine, os::read_free_memory().total);
   });
   return total;
 }
@@ -92,4 +92,4 @@ size_t pinned_bytes() { return pinned; }
 
 void forget_pinned_in_child() { pinned = 0; }
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

@@ -5,7 +5,7 @@
 
 #include "libgomp/support/size_text.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 
 struct Budget {
   size_t pinned_limit;
@@ -30,4 +30,4 @@ void unreserve_pinned(size_t size);
 size_t pinned_bytes();
 void forget_pinned_in_child();
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

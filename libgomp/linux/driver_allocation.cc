@@ -3,13 +3,13 @@
 #include <atomic>
 #include <utility>
 
-#include "libgomp/linux/binding.h"
+#include "libgomp/device/usm.h"
 #include "libgomp/linux/budget.h"
+#include "libgomp/numa/binding.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/target.h"
-#include "libgomp/usm.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 namespace {
 
 using pool::Outcome;
@@ -21,15 +21,15 @@ Outcome ask_driver(DriverAllocation& wanted) {
   bool driver_error = false;
   tracing::Call call(tracing::Type::kAcquire);
   if (!wanted.kind.pinned)
-    wanted.memory = gomp_usm_alloc(wanted.kind.device, wanted.size);
-  else if (const BesideGpu beside_gpu;
+    wanted.memory = device::gomp_usm_alloc(wanted.kind.device, wanted.size);
+  else if (const numa::BesideGpu beside_gpu;
            !gomp_page_locked_host_alloc(&wanted.memory, wanted.size, &driver_error))
     return Outcome::kError;
   call.end(wanted.memory != nullptr, traced_as(wanted.kind), tracing::Source::kDriver,
            wanted.memory, wanted.size);
   if (wanted.memory && wanted.kind.home != Home::kAnywhere)
-    gomp_usm_prefer(wanted.kind.device, wanted.memory, wanted.size,
-                    wanted.kind.home == Home::kHost);
+    device::gomp_usm_prefer(wanted.kind.device, wanted.memory, wanted.size,
+                            wanted.kind.home == Home::kHost);
   return wanted.memory ? Outcome::kDone : driver_error ? Outcome::kError : Outcome::kNoMemory;
 }
 
@@ -37,7 +37,7 @@ bool give_back(DriverAllocation* allocation) {
   const Kind kind = allocation->kind;
   tracing::Call call(tracing::Type::kRelease);
   const bool freed = kind.pinned ? gomp_page_locked_host_free(allocation->memory)
-                                 : gomp_usm_free(kind.device, allocation->memory);
+                                 : device::gomp_usm_free(kind.device, allocation->memory);
   call.end(freed, traced_as(kind), tracing::Source::kDriver, allocation->memory, allocation->size);
   if (!freed) return false;
   if (kind.pinned) unreserve_pinned(allocation->size);
@@ -46,7 +46,7 @@ bool give_back(DriverAllocation* allocation) {
 }
 
 void retry_abandoned() {
-  if (!abandoned || plugins_were_dropped() || drivers_are_closing()) return;
+  if (!abandoned || plugins::were_dropped() || plugins::drivers_are_closing()) return;
   for (DriverAllocation* rest = abandoned.exchange(nullptr); rest;)
     driver_abandon(std::exchange(rest, rest->next_abandoned));
 }
@@ -77,4 +77,4 @@ void driver_abandon(DriverAllocation* allocation) {
 
 void driver_forget(DriverAllocation* allocation) { metadata::destroy(allocation); }
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

@@ -4,7 +4,7 @@
 
 #include "libgomp/linux/allocator.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 
 struct DriverAllocation {
   Kind kind;
@@ -25,4 +25,4 @@ void driver_abandon(DriverAllocation* allocation);
 // For an allocation of the parent process, whose driver is gone.
 void driver_forget(DriverAllocation* allocation);
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

@@ -3,7 +3,7 @@
 #include "libgomp/linux/provider.h"
 #include "libgomp/support/metadata.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 namespace {
 
 struct Memory {
@@ -41,12 +41,12 @@ std::optional<Kind> kind_of(const pool::Heap& heap) {
   return std::nullopt;
 }
 
-void shed_heaps_like(Kind kind) {
+void trim_heaps_like(Kind kind) {
   for (const Memory* memory = memories; memory; memory = memory->next)
     if (memory->kind.space == kind.space && memory->kind.pinned == kind.pinned)
-      memory->heap->shed();
+      memory->heap->trim_to_reserve();
 }
 
 void guard_heaps(ForkPhase phase) { hold_across_fork(memories_mutex, phase); }
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

@@ -6,7 +6,7 @@
 #include "libgomp/linux/allocator.h"
 #include "libgomp/pool/heap.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 
 // Null if there is no memory to make it.
 pool::Heap* heap_of(Kind kind);
@@ -15,8 +15,8 @@ pool::Heap* heap_of(Kind kind);
 std::optional<Kind> kind_of(const pool::Heap& heap);
 
 // Of that space and pinning, on every device and node.
-void shed_heaps_like(Kind kind);
+void trim_heaps_like(Kind kind);
 
 void guard_heaps(ForkPhase phase);
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

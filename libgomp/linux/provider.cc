@@ -4,11 +4,11 @@
 #include <cstring>
 
 #include "libgomp/linux/budget.h"
-#include "libgomp/linux/mapping.h"
-#include "libgomp/support/lock_limit.h"
+#include "libgomp/os/lock_limit.h"
+#include "libgomp/os/mapping.h"
 #include "libgomp/support/process.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 namespace {
 
 constexpr size_t kReserve = 4 * kMiB;
@@ -25,7 +25,7 @@ pool::Policy mapping_policy(size_t limit) {
           .max_small_chunk = kHugePage,
           .max_large_chunk = 32 * kMiB,
           .affords_huge_pages = limit >= 64 * kMiB,
-          .own_chunk_from = kBigMapping,
+          .own_chunk_from = os::kBigMapping,
           .keep = reserve,
           .reserve = reserve,
           .cache_budget = std::min(kCacheBudget, limit / 8)};
@@ -61,8 +61,8 @@ pool::Policy policy_for(bool from_driver, size_t limit) {
 pool::Policy KindProvider::policy() {
   const bool from_driver = is_from_driver(kind_);
   const bool locked = kind_.pinned && !from_driver;
-  pool::Policy policy =
-      policy_for(from_driver, locked ? std::min(lock_limit(), budget().pinned_limit) : kUnlimited);
+  pool::Policy policy = policy_for(
+      from_driver, locked ? std::min(os::lock_limit(), budget().pinned_limit) : kUnlimited);
   policy.one_block_per_chunk = kind_.placement.divides_blocks();
   return policy;
 }
@@ -99,4 +99,4 @@ unsigned KindProvider::lacks() const {
 
 void KindProvider::disown(pool::Region& region) { memspace_disown(region); }
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

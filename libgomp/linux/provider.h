@@ -3,7 +3,7 @@
 #include "libgomp/linux/allocator.h"
 #include "libgomp/support/size_text.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 
 // What providers consume and lack.
 enum Resource : unsigned { kMemory = 1, kPinning = 2, kDeviceMemory = 4 };
@@ -32,4 +32,4 @@ class KindProvider final : public pool::Provider {
   Kind kind_;
 };
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "libgomp/device/usm.h"
 #include "libgomp/linux/allocator.h"
 #include "libgomp/linux/budget.h"
+#include "libgomp/os/lock_limit.h"
 #include "libgomp/pool/provider.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/last_error.h"
-#include "libgomp/support/lock_limit.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/once_per_process.h"
 #include "libgomp/target.h"
-#include "libgomp/usm.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 namespace {
 
 constinit OncePerProcess pinning_warning;
@@ -41,7 +41,7 @@ Reason cannot_pin(size_t size, const char* limit_name, size_t limit, const char*
   Reason reason;
   snprintf(reason.text, sizeof reason.text, "cannot pin %s: %s locked, and %s is %s; %s",
            RequestText(size).c_str(),
-           SizeText(std::max(pinned_bytes(), locked_by_process())).c_str(), limit_name,
+           SizeText(std::max(pinned_bytes(), os::locked_by_process())).c_str(), limit_name,
            limit == kUnlimited ? "unlimited" : SizeText(limit).c_str(), remedy);
   return reason;
 }
@@ -68,7 +68,7 @@ Reason why_cannot_pin(size_t size) {
              locker.name());
     return cannot_pin(size, kMemoryLimit, total_memory(), remedy);
   }
-  const size_t limit = lock_limit();
+  const size_t limit = os::lock_limit();
   return cannot_pin(size, "the lock limit", limit,
                     limit == kUnlimited
                         ? "memory itself is short: pin less, or see to ulimit -v"
@@ -88,9 +88,9 @@ const char* why_no_usm(Kind kind, size_t size) {
   if (size > pool::kLargestRequest)
     return "no machine has that much; check how the size is computed";
   if (last_refusal() == Refusal::kPinnedLimit) return "OMPMEM_PINNED_LIMIT is reached; raise it";
-  if (last_refusal() != Refusal::kOther || plugins_were_dropped()) return "memory is short";
+  if (last_refusal() != Refusal::kOther || plugins::were_dropped()) return "memory is short";
   const char* obstacle = usm_obstacle(kind);
-  return obstacle ? obstacle : usm_source(kind.device).plugin->why();
+  return obstacle ? obstacle : device::usm_source(kind.device).plugin->why();
 }
 
 void tell(const Reason& reason) { report_notice("%s", reason.text); }
@@ -98,7 +98,7 @@ void tell(const Reason& reason) { report_notice("%s", reason.text); }
 // The plugin that has just refused memory of that kind, if it got that far.
 const Plugin* refusing_plugin(Kind kind) {
   if (last_refusal() != Refusal::kOther || !is_from_driver(kind)) return nullptr;
-  return kind.pinned ? page_locker().plugin : usm_source(kind.device).plugin;
+  return kind.pinned ? page_locker().plugin : device::usm_source(kind.device).plugin;
 }
 
 }  // namespace
@@ -119,9 +119,9 @@ ompmem_status describe_refusal(Kind kind, size_t size) {
   bool is_out_of_memory = true;
   if (plugin && plugin->last_error_code) code = plugin->last_error_code(&is_out_of_memory);
   if (is_out_of_memory) return fail_with_code(OMPMEM_ERROR_OUT_OF_MEMORY, code, "%s", reason.text);
-  return kind.pinned
-             ? plugin->fail(page_locker().device, "allocate pinned memory")
-             : plugin->fail(usm_source(kind.device).ordinal, "allocate unified shared memory");
+  return kind.pinned ? plugin->fail(page_locker().device, "allocate pinned memory")
+                     : plugin->fail(device::usm_source(kind.device).ordinal,
+                                    "allocate unified shared memory");
 }
 
 void explain_refusal(Kind kind, size_t size) {
@@ -143,4 +143,4 @@ void explain_full_pool(Kind kind, size_t size, size_t pool_size) {
   }
 }
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

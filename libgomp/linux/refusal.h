@@ -5,7 +5,7 @@
 
 #include "libgomp/linux/allocator.h"
 
-namespace ompmem::backend {
+namespace ompmem::linux {
 
 // As the calling thread's last error.
 ompmem_status describe_refusal(Kind kind, size_t size);
@@ -15,4 +15,4 @@ ompmem_status describe_refusal(Kind kind, size_t size);
 void explain_refusal(Kind kind, size_t size);
 void explain_full_pool(Kind kind, size_t size, size_t pool_size);
 
-}  // namespace ompmem::backend
+}  // namespace ompmem::linux

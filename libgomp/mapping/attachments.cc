@@ -3,7 +3,7 @@
 #include <cstring>
 #include <memory>
 
-#include "libgomp/host_runtime.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
 
@@ -69,7 +69,7 @@ void translate(int device, Buffer<void*>& addresses) {
   ScopedBuffer<MapKind> kinds;
   while (kinds.size() < addresses.size())
     require_memory(sizes.append(0) && kinds.append(kUseDevicePtrIfPresent));
-  const HostRuntime& runtime = *host_runtime();
+  const runtimes::Libgomp& runtime = *runtimes::libgomp();
   runtime.target_data(device, addresses.size(), addresses.begin(), sizes.begin(), kinds.begin());
   runtime.target_end_data();
 }
@@ -80,14 +80,14 @@ void drop_ended_records() {
 
 }  // namespace
 
-void remember_attachments(const usm_ranges::Device& device,
+void remember_attachments(const device::usm_ranges::Device& device,
                           std::span<const Attachment> attachments) {
   if (attachments.empty()) return;
   const Lock lock(state.mutex);
   for (const Attachment& attachment : attachments) record(device.number(), attachment, 1);
 }
 
-void end_attachments(const usm_ranges::Device& device, std::span<void** const> slots) {
+void end_attachments(const device::usm_ranges::Device& device, std::span<void** const> slots) {
   if (slots.empty()) return;
   const Lock lock(state.mutex);
   for (void** slot : slots)
@@ -96,7 +96,7 @@ void end_attachments(const usm_ranges::Device& device, std::span<void** const> s
   drop_ended_records();
 }
 
-bool has_attachments(const usm_ranges::Device& device) {
+bool has_attachments(const device::usm_ranges::Device& device) {
   const Lock lock(state.mutex);
   return std::ranges::find(state.records, device.number(), &Record::device) != state.records.end();
 }
@@ -107,7 +107,8 @@ void require_host_values(std::span<const Attachment> attachments) {
     if (holds_device_value(attachment.slot)) stop_at_conflict(attachment.slot);
 }
 
-DeviceValues::DeviceValues(const usm_ranges::Device& device, std::span<const Attachment> own)
+DeviceValues::DeviceValues(const device::usm_ranges::Device& device,
+                           std::span<const Attachment> own)
     : device_(device) {
   const Lock lock(state.mutex);
   for (const Attachment& attachment : own) record(device.number(), attachment, 0);
@@ -118,7 +119,7 @@ DeviceValues::DeviceValues(const usm_ranges::Device& device, std::span<const Att
 
   void** conflict = nullptr;
   {
-    const usm_ranges::Pin pin;
+    const device::usm_ranges::Pin pin;
     void* const* translated = data.begin();
     for (Record& it : state.records) {
       if (it.device != device.number()) continue;
@@ -142,7 +143,7 @@ DeviceValues::DeviceValues(const usm_ranges::Device& device, std::span<const Att
 
 DeviceValues::~DeviceValues() {
   const Lock lock(state.mutex);
-  const usm_ranges::Pin pin;
+  const device::usm_ranges::Pin pin;
   for (void** slot : slots_) {
     Record& it = *std::ranges::find(records_of(slot), device_.number(), &Record::device);
     // The holder may have been freed meanwhile, or given another value.

@@ -12,12 +12,12 @@ namespace ompmem::mapping {
 
 // For a data construct. Each attachment lasts until it is detached, its data unmapped or its slot
 // changed. Fortran and `target data` give no detach entry.
-void remember_attachments(const usm_ranges::Device& device,
+void remember_attachments(const device::usm_ranges::Device& device,
                           std::span<const Attachment> attachments);
 
-void end_attachments(const usm_ranges::Device& device, std::span<void** const> slots);
+void end_attachments(const device::usm_ranges::Device& device, std::span<void** const> slots);
 
-bool has_attachments(const usm_ranges::Device& device);
+bool has_attachments(const device::usm_ranges::Device& device);
 
 // Ends the program if a running region has put a device's address in one of these slots: the
 // construct's own entries were then computed from that address.
@@ -27,12 +27,12 @@ void require_host_values(std::span<const Attachment> attachments);
 // must be mapped by now.
 class [[nodiscard]] DeviceValues {
  public:
-  DeviceValues(const usm_ranges::Device& device, std::span<const Attachment> own);
+  DeviceValues(const device::usm_ranges::Device& device, std::span<const Attachment> own);
   DeviceValues(const DeviceValues&) = delete;
   ~DeviceValues();
 
  private:
-  const usm_ranges::Device& device_;
+  const device::usm_ranges::Device& device_;
   ScopedBuffer<void**> slots_;
 };
 

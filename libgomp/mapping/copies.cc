@@ -1,9 +1,9 @@
 #include "libgomp/mapping/copies.h"
 
-#include "libgomp/host_runtime.h"
 #include "libgomp/mapping/device_numbers.h"
 #include "libgomp/mapping/entries.h"
 #include "libgomp/objects/pointers.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/driver_scope.h"
 
 namespace ompmem::mapping {
@@ -20,7 +20,7 @@ tracing::Kind kind_at(const void* address) {
 // With a region that has no code for the device, libgomp falls back to the host.
 bool is_on_device(const void* address, int device) {
   const DriverScope scope;
-  return offload_runtime().target_is_present(address, device) != 0;
+  return runtimes::offloading().target_is_present(address, device) != 0;
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ class Copies::Execution {
  public:
   explicit Execution(const Clauses& clauses)
       : construct_(clauses.construct), caller_(clauses.caller), is_deferred_(clauses.is_deferred) {
-    const usm_ranges::Device device(device_meant(clauses.device, Numbering::kConstruct));
+    const device::usm_ranges::Device device(device_meant(clauses.device, Numbering::kConstruct));
     if (!device ||
         (clauses.region && !is_on_device(reinterpret_cast<void*>(clauses.region), device.number())))
       return;
@@ -74,7 +74,7 @@ class Copies::Execution {
           !is_update && !entry.is_resident && presence::release(entry.item, step, transfer.deletes);
       const bool is_there = entry.is_there() || (!is_update && construct_ != Construct::kExitData);
       if (transfer.from && (is_last || ((is_update || transfer.always) && is_there)))
-        tell(entry, trace_format::kFromDevice);
+        tell(entry, tracing::format::kFromDevice);
     }
     if (is_deferred_) return;
     for (const Entry& entry : entries_) presence::settle(entry.item);
@@ -96,8 +96,8 @@ class Copies::Execution {
   void tell(const Entry& entry, uint8_t flags) {
     const presence::Item& item = entry.item;
     if (item.size == 0) return;
-    if (entry.is_usm) flags |= trace_format::kNotCopied;
-    if (!std::exchange(told_any_, true)) flags |= trace_format::kFirstCopy;
+    if (entry.is_usm) flags |= tracing::format::kNotCopied;
+    if (!std::exchange(told_any_, true)) flags |= tracing::format::kFirstCopy;
     const tracing::Kind kind = entry.is_usm ? tracing::Kind::kUsm : kind_at(item.address);
     tracing::copied({{kind, item.device}, item.address, item.size}, construct_, flags, caller_);
   }
@@ -138,13 +138,14 @@ void note_memcpy(const void* to, int to_device, const void* from, int from_devic
   tracing::note_activity();
   to_device = device_meant(to_device, Numbering::kRoutine);
   from_device = device_meant(from_device, Numbering::kRoutine);
-  const bool to_host = !usm_ranges::Device(to_device);
-  const bool from_host = !usm_ranges::Device(from_device);
+  const bool to_host = !device::usm_ranges::Device(to_device);
+  const bool from_host = !device::usm_ranges::Device(from_device);
   if (!tracing::wants(tracing::kFile) || to_host == from_host || size == 0) return;
   const void* host_side = to_host ? to : from;
   tracing::copied({{kind_at(host_side), to_host ? from_device : to_device}, host_side, size},
                   Construct::kMemcpy,
-                  trace_format::kFirstCopy | (to_host ? trace_format::kFromDevice : 0), caller);
+                  tracing::format::kFirstCopy | (to_host ? tracing::format::kFromDevice : 0),
+                  caller);
 }
 
 }  // namespace ompmem::mapping

@@ -4,11 +4,11 @@
 #include "libgomp/mapping/map_kinds.h"
 #include "libgomp/mapping/presence.h"
 #include "libgomp/support/buffer.h"
-#include "libgomp/trace/events.h"
+#include "libgomp/tracing/events.h"
 
 namespace ompmem::mapping {
 
-using trace_format::Construct;
+using tracing::format::Construct;
 
 // Lives as long as the call of libgomp. It does nothing unless tracing::is_on().
 class [[nodiscard]] Copies {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "libgomp/host_runtime.h"
+#include "libgomp/device/usm_ranges.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/message.h"
-#include "libgomp/usm_ranges.h"
 
 namespace ompmem::mapping {
 namespace {
@@ -17,12 +17,12 @@ enum : int { kRoutinesHost = -1, kNoDeviceClause = -1, kConstructsHost = -2, kIn
 int device_meant(int number, Numbering numbering, std::span<const void* const> addresses) {
   if (number >= 0) return number;
   const bool is_construct = numbering == Numbering::kConstruct;
-  if (number == kOmpDefaultDevice || (is_construct && number == kNoDeviceClause))
-    return default_device();
+  if (number == runtimes::kOmpDefaultDevice || (is_construct && number == kNoDeviceClause))
+    return runtimes::default_device();
   const bool is_known =
       number == (is_construct ? kConstructsHost : kRoutinesHost) || number == kInvalidDevice;
   static constinit std::atomic<bool> has_reported{false};
-  if (!is_known && std::ranges::any_of(addresses, usm_ranges::contains) &&
+  if (!is_known && std::ranges::any_of(addresses, device::usm_ranges::contains) &&
       !has_reported.exchange(true))
     report_error(
         "device number %d is unknown to this ompmem, so unified shared memory that is used with it "

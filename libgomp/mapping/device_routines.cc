@@ -4,14 +4,14 @@
 #include <functional>
 #include <numeric>
 
-#include "libgomp/host_runtime.h"
+#include "libgomp/device/libgomp_devices.h"
+#include "libgomp/device/usm_ranges.h"
 #include "libgomp/mapping/copies.h"
 #include "libgomp/mapping/device_numbers.h"
 #include "libgomp/mapping/older_libgomp.h"
-#include "libgomp/offload_devices.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/message.h"
-#include "libgomp/usm_ranges.h"
 
 using namespace ompmem;
 using namespace ompmem::mapping;
@@ -21,26 +21,26 @@ namespace {
 // The routines that the program would reach without us.
 class Next {
  public:
-  Next() : llvm_(llvm_offload_in_front()), routines_(llvm_ ? *llvm_ : libgomps()) {}
+  Next() : llvm_(runtimes::libomptarget_in_front()), routines_(llvm_ ? *llvm_ : libgomps()) {}
 
   bool is_libgomp() const { return !llvm_; }
 
   bool shares(const void* address, int number, size_t size = 1) const {
-    if (llvm_ || !usm_ranges::any()) return false;
-    const usm_ranges::Device device(device_meant(number, Numbering::kRoutine));
+    if (llvm_ || !device::usm_ranges::any()) return false;
+    const device::usm_ranges::Device device(device_meant(number, Numbering::kRoutine));
     return device && device.shares(address, size);
   }
 
   // USM is the host's memory as much as the device's. libgomp can copy between the host and any
   // device, and has then finished when it returns.
   int owner_of(const void* address, int number) const {
-    if (llvm_ || !usm_ranges::any()) return number;
+    if (llvm_ || !device::usm_ranges::any()) return number;
     const int meant = device_meant(number, Numbering::kRoutine, {&address, 1});
-    return meant >= 0 && shares(address, meant) ? offload_device_count() : number;
+    return meant >= 0 && shares(address, meant) ? device::count_in_libgomp() : number;
   }
 
   template <class Function>
-  Function* find(Function* DeviceRoutines::*routine, const char* name) const {
+  Function* find(Function* runtimes::DeviceRoutines::*routine, const char* name) const {
     if (routines_.*routine) return routines_.*routine;
     if (llvm_ || !(kStandIns.*routine))
       exit_with("this program's OpenMP runtime has no %s; run it with a newer one", name);
@@ -48,15 +48,15 @@ class Next {
   }
 
  private:
-  static const DeviceRoutines& libgomps() { return offload_runtime(); }
+  static const runtimes::DeviceRoutines& libgomps() { return runtimes::offloading(); }
 
-  const DeviceRoutines* llvm_;
-  const DeviceRoutines& routines_;
+  const runtimes::DeviceRoutines* llvm_;
+  const runtimes::DeviceRoutines& routines_;
 };
 
 }  // namespace
 
-#define OMPMEM_NEXT(name) next.find(&DeviceRoutines::name, "omp_" #name)
+#define OMPMEM_NEXT(name) next.find(&runtimes::DeviceRoutines::name, "omp_" #name)
 
 OMPMEM_EXPORT int omp_target_is_present(const void* address, int number) {
   const Next next;

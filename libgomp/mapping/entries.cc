@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "libgomp/host_runtime.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/message.h"
 
@@ -21,13 +21,13 @@ void report_unknown(MapKind kind, const void* address) {
 
 }  // namespace
 
-Entries::Entries(const usm_ranges::Device& device, Construct construct, size_t count,
+Entries::Entries(const device::usm_ranges::Device& device, Construct construct, size_t count,
                  void** addresses, const size_t* given_sizes, const MapKind* given_kinds)
     : count(count), addresses(addresses), device_(device), construct_(construct) {
   require_memory(sizes.append({given_sizes, count}) && kinds.append({given_kinds, count}));
   // Under an older libgomp that size is a pointer's bias of -1.
   const auto is_iterator = [&](size_t i) {
-    return given_sizes[i] == kIteratorSize && host_runtime()->has_iterators();
+    return given_sizes[i] == kIteratorSize && runtimes::libgomp()->has_iterators();
   };
   size_t table_words = 0;
   for (size_t i = 0; i < count; ++i)

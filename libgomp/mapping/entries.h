@@ -1,8 +1,8 @@
 #pragma once
 
+#include "libgomp/device/usm_ranges.h"
 #include "libgomp/mapping/map_kinds.h"
 #include "libgomp/support/buffer.h"
-#include "libgomp/usm_ranges.h"
 
 namespace ompmem::mapping {
 
@@ -19,8 +19,8 @@ class Entries {
  public:
   enum class Construct { kMapping, kExitData, kUpdate };
 
-  Entries(const usm_ranges::Device& device, Construct construct, size_t count, void** addresses,
-          const size_t* sizes, const MapKind* kinds);
+  Entries(const device::usm_ranges::Device& device, Construct construct, size_t count,
+          void** addresses, const size_t* sizes, const MapKind* kinds);
 
   size_t count;
   // The caller's own, since use_device_ptr returns its results there. With iterators it is a copy,
@@ -37,7 +37,7 @@ class Entries {
   bool take_elements(size_t i);
   void make_harmless(size_t i);
 
-  const usm_ranges::Device& device_;
+  const device::usm_ranges::Device& device_;
   Construct construct_;
   ScopedBuffer<void*> own_addresses_;
   ScopedBuffer<uintptr_t> tables_;  // Reserved at once, so that they do not move.

@@ -10,12 +10,14 @@
 namespace ompmem::mapping {
 namespace {
 
-bool is_host(int number) { return number == -1 || number == offload_runtime().get_num_devices(); }
+bool is_host(int number) {
+  return number == -1 || number == runtimes::offloading().get_num_devices();
+}
 
 int is_accessible(const void*, size_t, int number) { return is_host(number); }
 
 void* get_mapped_ptr(const void* address, int number) {
-  const HostRuntime& runtime = offload_runtime();
+  const runtimes::Libgomp& runtime = runtimes::offloading();
   void* mapped = const_cast<void*>(address);
   if (!address || is_host(number)) return mapped;
   if (!runtime.target_is_present(address, number)) return nullptr;
@@ -28,7 +30,7 @@ void* get_mapped_ptr(const void* address, int number) {
 
 void* fill(void* memory, int byte, size_t size, int number) {
   if (is_host(number)) return memset(memory, byte, size);
-  const HostRuntime& runtime = offload_runtime();
+  const runtimes::Libgomp& runtime = runtimes::offloading();
   char bytes[4 * kKiB];
   memset(bytes, byte, sizeof bytes);
   size_t done = std::min(size, sizeof bytes);
@@ -44,14 +46,14 @@ void* fill(void* memory, int byte, size_t size, int number) {
 
 // A task may run at once, when it has waited for its dependences. Those are all among its siblings.
 void wait_for(int dependence_count) {
-  if (dependence_count > 0) offload_runtime().taskwait();
+  if (dependence_count > 0) runtimes::offloading().taskwait();
 }
 
 int copy_async(void* to, const void* from, size_t length, size_t to_offset, size_t from_offset,
                int to_device, int from_device, int count, void*) {
   wait_for(count);
-  return offload_runtime().target_memcpy(to, from, length, to_offset, from_offset, to_device,
-                                         from_device);
+  return runtimes::offloading().target_memcpy(to, from, length, to_offset, from_offset, to_device,
+                                              from_device);
 }
 
 int copy_rect_async(void* to, const void* from, size_t element_size, int dimensions,
@@ -59,9 +61,9 @@ int copy_rect_async(void* to, const void* from, size_t element_size, int dimensi
                     const size_t* to_extents, const size_t* from_extents, int to_device,
                     int from_device, int count, void*) {
   wait_for(count);
-  return offload_runtime().target_memcpy_rect(to, from, element_size, dimensions, volume,
-                                              to_offsets, from_offsets, to_extents, from_extents,
-                                              to_device, from_device);
+  return runtimes::offloading().target_memcpy_rect(to, from, element_size, dimensions, volume,
+                                                   to_offsets, from_offsets, to_extents,
+                                                   from_extents, to_device, from_device);
 }
 
 void* fill_async(void* memory, int byte, size_t size, int number, int count, void*) {
@@ -71,8 +73,8 @@ void* fill_async(void* memory, int byte, size_t size, int number, int count, voi
 
 }  // namespace
 
-constinit const DeviceRoutines kStandIns = [] {
-  DeviceRoutines routines{};
+constinit const runtimes::DeviceRoutines kStandIns = [] {
+  runtimes::DeviceRoutines routines{};
   routines.target_is_accessible = is_accessible;
   routines.get_mapped_ptr = get_mapped_ptr;
   routines.target_memcpy_async = copy_async;

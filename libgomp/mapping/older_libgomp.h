@@ -2,11 +2,11 @@
 // names in any case, so a program that probes for one finds it.
 #pragma once
 
-#include "libgomp/host_runtime.h"
+#include "libgomp/runtimes/runtimes.h"
 
 namespace ompmem::mapping {
 
 // Only the routines that came after GCC 12 are set.
-extern const DeviceRoutines kStandIns;
+extern const runtimes::DeviceRoutines kStandIns;
 
 }  // namespace ompmem::mapping

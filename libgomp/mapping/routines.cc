@@ -1,12 +1,12 @@
 // The entry points that stand before libgomp's target constructs, so that USM reaches a device at
 // its own address and is never copied.
-#include "libgomp/devices.h"
-#include "libgomp/host_runtime.h"
+#include "libgomp/device/libgomp_devices.h"
+#include "libgomp/device/table.h"
 #include "libgomp/mapping/attachments.h"
 #include "libgomp/mapping/copies.h"
 #include "libgomp/mapping/device_numbers.h"
 #include "libgomp/offload/progress.h"
-#include "libgomp/offload_devices.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/export.h"
@@ -14,7 +14,7 @@
 
 using namespace ompmem;
 using namespace ompmem::mapping;
-using usm_ranges::Device;
+using device::usm_ranges::Device;
 
 namespace {
 
@@ -23,10 +23,11 @@ constexpr unsigned kExitData = 2;
 
 // The device of a construct, ready for USM. False if the construct needs no care.
 Device prepare_device(int number, size_t count, void* const* addresses) {
-  if (usm_ranges::any() || awaits_device_hint())
+  if (device::usm_ranges::any() || awaits_device_hint())
     number = device_meant(number, Numbering::kConstruct, {addresses, count});
-  if (awaits_device_hint() && number >= 0 && number < offload_device_count()) hint_device(number);
-  const Device device(usm_ranges::any() ? number : -1);
+  if (awaits_device_hint() && number >= 0 && number < device::count_in_libgomp())
+    hint_device(number);
+  const Device device(device::usm_ranges::any() ? number : -1);
   if (device) device.associate_ranges();
   return device;
 }
@@ -48,7 +49,7 @@ void capture_firstprivates(size_t count, void** addresses, const size_t* sizes,
 // The host's values must be back before the host goes on, so the region is not deferred.
 void run_with_device_values(const Device& device, void (*region)(void*), const Entries& entries,
                             unsigned flags, void** arguments) {
-  const HostRuntime& runtime = offload_runtime();
+  const runtimes::Libgomp& runtime = runtimes::offloading();
   require_host_values(entries.attachments);
   // Its own data is mapped by an enclosing region, since only then are the device's addresses
   // known.
@@ -78,15 +79,15 @@ unsigned flags_for(const Entries& entries, unsigned flags) {
 // before it has loaded its plugins.
 OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_table, int type,
                                              const void* image) {
-  image_registrar_of(host_table)(version, host_table, type, image);
+  runtimes::image_registrar_of(host_table)(version, host_table, type, image);
   offload::note_image(version, image);
-  report_missed_settings();
+  plugins::report_missed_settings();
 }
 
 OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t count,
                                    void** addresses, size_t* sizes, MapKind* kinds, unsigned flags,
                                    void** depend, void** arguments) {
-  const HostRuntime& runtime = offload_runtime();
+  const runtimes::Libgomp& runtime = runtimes::offloading();
   const Copies copies({Construct::kTarget, number, count, addresses, sizes, kinds, OMPMEM_CALLER,
                        (flags & kNowait) != 0, region});
   const Device device = prepare_device(number, count, addresses);
@@ -119,10 +120,10 @@ OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t cou
 
 OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** addresses, size_t* sizes,
                                         MapKind* kinds) {
-  const HostRuntime& runtime = offload_runtime();
+  const runtimes::Libgomp& runtime = runtimes::offloading();
   const Copies copies(
       {Construct::kTargetData, number, count, addresses, sizes, kinds, OMPMEM_CALLER});
-  note_mapping_on(device_meant(number, Numbering::kConstruct));
+  device::note_mapping_on(device_meant(number, Numbering::kConstruct));
   const Device device = prepare_device(number, count, addresses);
   if (!device) return runtime.target_data(number, count, addresses, sizes, kinds);
   const Entries entries(device, Entries::Construct::kMapping, count, addresses, sizes, kinds);
@@ -134,13 +135,13 @@ OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** address
 }
 
 OMPMEM_EXPORT void GOMP_target_end_data() {
-  offload_runtime().target_end_data();
+  runtimes::offloading().target_end_data();
   Copies::end_data_region();
 }
 
 OMPMEM_EXPORT void GOMP_target_update_ext(int number, size_t count, void** addresses, size_t* sizes,
                                           MapKind* kinds, unsigned flags, void** depend) {
-  const HostRuntime& runtime = offload_runtime();
+  const runtimes::Libgomp& runtime = runtimes::offloading();
   const Copies copies({Construct::kUpdate, number, count, addresses, sizes, kinds, OMPMEM_CALLER,
                        (flags & kNowait) != 0});
   const Device device = prepare_device(number, count, addresses);
@@ -154,10 +155,10 @@ OMPMEM_EXPORT void GOMP_target_update_ext(int number, size_t count, void** addre
 OMPMEM_EXPORT void GOMP_target_enter_exit_data(int number, size_t count, void** addresses,
                                                size_t* sizes, MapKind* kinds, unsigned flags,
                                                void** depend) {
-  const HostRuntime& runtime = offload_runtime();
+  const runtimes::Libgomp& runtime = runtimes::offloading();
   const Copies copies({flags & kExitData ? Construct::kExitData : Construct::kEnterData, number,
                        count, addresses, sizes, kinds, OMPMEM_CALLER, (flags & kNowait) != 0});
-  note_mapping_on(device_meant(number, Numbering::kConstruct));
+  device::note_mapping_on(device_meant(number, Numbering::kConstruct));
   const Device device = prepare_device(number, count, addresses);
   if (!device)
     return runtime.target_enter_exit_data(number, count, addresses, sizes, kinds, flags, depend);

@@ -3,9 +3,9 @@
 #include <numeric>
 #include <tuple>
 
-#include "libgomp/devices.h"
+#include "libgomp/device/per_device.h"
+#include "libgomp/device/table.h"
 #include "libgomp/objects/pointers.h"
-#include "libgomp/per_device.h"
 
 namespace ompmem::objects {
 namespace {
@@ -16,7 +16,8 @@ ompmem_status weigh(std::span<const ompmem_range> data, std::span<size_t> held) 
     ompmem_pointer_info info;
     if (const ompmem_status status = describe(range.address, info)) return status;
     for (int device = 0; device < static_cast<int>(held.size()); ++device)
-      if (info.device != OMPMEM_HOST ? info.device == device : is_mapped_on(device, range.address))
+      if (info.device != OMPMEM_HOST ? info.device == device
+                                     : device::is_mapped_on(device, range.address))
         held[device] += std::min(range.size, SIZE_MAX - held[device]);
   }
   return OMPMEM_SUCCESS;
@@ -26,13 +27,13 @@ ompmem_status weigh(std::span<const ompmem_range> data, std::span<size_t> held) 
 
 ompmem_status allocate_near(size_t size, std::span<const ompmem_range> data, int preferred,
                             const void* caller, void*& block, int& device) {
-  const int count = gpu_count();
-  const std::optional<int> favourite = resolve_device(preferred, count);
+  const int count = device::gpu_count();
+  const std::optional<int> favourite = device::resolve(preferred, count);
   if (!favourite) return last_status();
-  size_t held[kMostDevices] = {};
+  size_t held[device::kMostDevices] = {};
   if (const ompmem_status status = weigh(data, std::span(held, count))) return status;
   const bool wants_device = *favourite != OMPMEM_HOST || std::ranges::max(held) != 0;
-  int numbers[kMostDevices];
+  int numbers[device::kMostDevices];
   const std::span<int> order(numbers, wants_device ? count : 0);
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, std::ranges::greater{}, [&](int number) {

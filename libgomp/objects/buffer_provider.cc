@@ -79,7 +79,7 @@ ompmem_status create_buffer_provider(void* buffer, size_t size, Nature nature, H
       static_cast<char*>(buffer) + size - (address_of(buffer) + size) % pool::kPageSize;
   // The first page of another pool's large block is that pool's in the page map.
   const pool::Span* outer = pool::page_map::span_of(begin);
-  if (outer && outer->lane && begin < end)
+  if (outer && outer->lists && begin < end)
     return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
                 "the buffer is a small block of a pool; give one of more than 64 KiB");
   if (outer) begin += pool::kPageSize;

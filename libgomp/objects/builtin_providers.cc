@@ -3,12 +3,12 @@
 
 #include <cstdlib>
 
-#include "libgomp/device_memory.h"
+#include "libgomp/device/memory.h"
+#include "libgomp/device/per_device.h"
 #include "libgomp/linux/provider.h"
 #include "libgomp/linux/refusal.h"
 #include "libgomp/objects/pool.h"
 #include "libgomp/objects/raw_provider.h"
-#include "libgomp/per_device.h"
 #include "libgomp/support/buffer.h"
 #include "libgomp/support/fork_window.h"
 
@@ -16,15 +16,14 @@ namespace ompmem::objects {
 namespace {
 
 // Unified memory that is pinned never migrates, which makes it pinned memory here.
-Nature nature_of(backend::Kind kind) {
+Nature nature_of(linux::Kind kind) {
   if (kind.pinned) return {OMPMEM_KIND_PINNED};
-  return kind.space == backend::Space::kUnified ? Nature{OMPMEM_KIND_USM, kind.device} : Nature{};
+  return kind.space == linux::Space::kUnified ? Nature{OMPMEM_KIND_USM, kind.device} : Nature{};
 }
 
 class HostProvider final : public Provider {
  public:
-  explicit HostProvider(backend::Kind kind)
-      : Provider(nature_of(kind)), kind_(kind), backend_(kind) {
+  explicit HostProvider(linux::Kind kind) : Provider(nature_of(kind)), kind_(kind), backend_(kind) {
     shared_kind = kind;
   }
 
@@ -47,12 +46,12 @@ class HostProvider final : public Provider {
 
  private:
   ompmem_status explain_failure(size_t size) override {
-    return backend::describe_refusal(kind_, size);
+    return linux::describe_refusal(kind_, size);
   }
   void destroy() override { metadata::destroy(this); }
 
-  backend::Kind kind_;
-  backend::KindProvider backend_;
+  linux::Kind kind_;
+  linux::KindProvider backend_;
 };
 
 class DeviceProvider final : public RawProvider {
@@ -67,8 +66,8 @@ class DeviceProvider final : public RawProvider {
   }
 
   bool is_finalised() const override { return is_finalised_; }
-  unsigned consumes() const override { return backend::kDeviceMemory; }
-  unsigned lacks() const override { return backend::kDeviceMemory; }
+  unsigned consumes() const override { return linux::kDeviceMemory; }
+  unsigned lacks() const override { return linux::kDeviceMemory; }
 
  private:
   static void finalise_all() {
@@ -86,7 +85,7 @@ class DeviceProvider final : public RawProvider {
     const int device = nature().device;
     if (is_finalised_) return refuse_late_request();
     tracing::Call call(tracing::Type::kAcquire);
-    const ompmem_status status = device_memory::allocate(device, size, memory);
+    const ompmem_status status = device::memory::allocate(device, size, memory);
     call.end(!status, {tracing::Kind::kDevice, device}, tracing::Source::kDriver, memory, size);
     if (status) return status;
     // Registered after the handlers of libgomp and of this device's driver, so run before them.
@@ -97,7 +96,7 @@ class DeviceProvider final : public RawProvider {
 
   ompmem_status give(void* memory, size_t size) override {
     tracing::Call call(tracing::Type::kRelease);
-    const ompmem_status status = device_memory::free(nature().device, memory);
+    const ompmem_status status = device::memory::free(nature().device, memory);
     call.end(!status, {tracing::Kind::kDevice, nature().device}, tracing::Source::kDriver, memory,
              size);
     return status;
@@ -105,7 +104,7 @@ class DeviceProvider final : public RawProvider {
 
   void destroy() override { metadata::destroy(this); }
 
-  static inline constinit std::atomic<DeviceProvider*> opened_[kMostDevices] = {};
+  static inline constinit std::atomic<DeviceProvider*> opened_[device::kMostDevices] = {};
   static inline constinit std::atomic<pid_t> opener_{0};
   std::atomic<bool> is_finalised_{false};
 };
@@ -129,7 +128,7 @@ Provider* find_or_make(Key key, Matches matches) {
 
 }  // namespace
 
-Provider* builtin_provider(backend::Kind kind) {
+Provider* builtin_provider(linux::Kind kind) {
   return find_or_make<HostProvider>(kind,
                                     [=](const Provider& it) { return it.shared_kind == kind; });
 }

@@ -80,14 +80,14 @@ ompmem_status CustomDivider::give(void* block, size_t size) {
 }
 
 ompmem_status CustomDivider::allocate(const Request& request, void*& result) {
-  if (holdback_.bytes() != 0) holdback_.release_for(request.size);
+  if (pending_frees_.bytes() != 0) pending_frees_.release_for(request.size);
   void* block = nullptr;
   const auto take = [&] {
     const ompmem_status status = ops_.alloc(state_, request.size, request.alignment, &block);
     return status || block ? status : OMPMEM_ERROR_OUT_OF_MEMORY;
   };
   ompmem_status status = OMPMEM_SUCCESS;
-  holdback_.wait_while(
+  pending_frees_.wait_while(
       [&] { return (status = call_user("the pool's alloc", take)) == OMPMEM_ERROR_OUT_OF_MEMORY; });
   if (status) return status;
   if (Nesting unknown = Nesting::kUnknown; tracing::is_on() && nesting_ == unknown)

@@ -1,14 +1,15 @@
 #pragma once
 
 #include "libgomp/objects/divider.h"
-#include "libgomp/pool/holdback.h"
+#include "libgomp/pool/pending_frees.h"
 
 namespace ompmem::objects {
 
 // A pool that the user has written. Its blocks are in no page map, so they are remembered here.
 class CustomDivider final : public Divider {
  public:
-  CustomDivider(Pool& pool, pool::Holdback& holdback) : pool_(pool), holdback_(holdback) {}
+  CustomDivider(Pool& pool, pool::PendingFrees& pending_frees)
+      : pool_(pool), pending_frees_(pending_frees) {}
 
   static ompmem_status check(const ompmem_pool_ops& ops, const ompmem_pool_config& config);
   void open(Provider& provider, const ompmem_pool_ops& ops, void* state);
@@ -49,7 +50,7 @@ class CustomDivider final : public Divider {
   ompmem_status give(void* block, size_t size);
 
   Pool& pool_;
-  pool::Holdback& holdback_;
+  pool::PendingFrees& pending_frees_;
   enum class Nesting { kUnknown, kNested, kNotNested };  // Its first block decides.
   std::atomic<Nesting> nesting_{Nesting::kUnknown};
 

@@ -18,7 +18,7 @@ struct InCallback {
 
 ompmem_status test(PluginDevice device, const ompmem_plugin_marker& marker, bool wait,
                    bool& reached) {
-  reached = plugins_were_dropped();
+  reached = plugins::were_dropped();
   const DriverScope scope;
   return reached || device.plugin->test_marker(&marker, wait, &reached)
              ? OMPMEM_SUCCESS
@@ -234,7 +234,7 @@ void Deferred::release_for(size_t size) {
   fence(!fence_.is_users());
 }
 
-bool Deferred::settle() {
+bool Deferred::collect() {
   const uint64_t seen = releases_;
   poll();
   if (!fence_.is_users()) fence();

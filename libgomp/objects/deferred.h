@@ -6,7 +6,7 @@
 
 #include "libgomp/objects/fence.h"
 #include "libgomp/objects/fence_pacing.h"
-#include "libgomp/pool/holdback.h"
+#include "libgomp/pool/pending_frees.h"
 #include "libgomp/support/buffer.h"
 
 namespace ompmem::objects {
@@ -19,7 +19,7 @@ struct FreedBlock {
   ompmem_status (*release)(Pool& pool, void* address, const void* caller);
 };
 
-class Deferred final : public pool::Holdback {
+class Deferred final : public pool::PendingFrees {
  public:
   explicit Deferred(Pool& pool) : pool_(pool) {}
 
@@ -36,7 +36,7 @@ class Deferred final : public pool::Holdback {
 
   void note_request() { pacing_.note_request(); }
   void release_for(size_t size) override;
-  bool settle() override;
+  bool collect() override;
 
   // Releases what needs no waiting, and returns its size. With `every_signal`, no thread will read
   // a signal again that had completed before.

@@ -30,7 +30,7 @@ class Divider {
   virtual bool is_nested() const = 0;
 
   // From now on only the thread that closes the pool is at work in it.
-  virtual void seclude() {}
+  virtual void begin_close() {}
   virtual ompmem_status close() = 0;
 
  protected:

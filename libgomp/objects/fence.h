@@ -4,7 +4,7 @@
 #include <span>
 
 #include "libgomp/objects/provider.h"
-#include "libgomp/plugins.h"
+#include "libgomp/plugins/plugins.h"
 
 namespace ompmem::objects {
 

@@ -1,7 +1,7 @@
 #include "libgomp/objects/heap_divider.h"
 
 #include "libgomp/linux/heaps.h"
-#include "libgomp/plugins.h"
+#include "libgomp/plugins/plugins.h"
 #include "libgomp/watch/watch.h"
 
 namespace ompmem::objects {
@@ -9,7 +9,7 @@ namespace {
 
 ompmem_status status_of_release(bool released, const char* fate) {
   // Late in exit nothing goes back to a driver, and nothing needs to.
-  if (released || drivers_are_closing()) return OMPMEM_SUCCESS;
+  if (released || plugins::drivers_are_closing()) return OMPMEM_SUCCESS;
   return last_status()
              ? last_status()
              : fail(OMPMEM_ERROR_DRIVER, "the driver refused to free a chunk, which %s", fate);
@@ -24,23 +24,23 @@ pool::Heap* HeapDivider::open(const Setup& setup) {
   const bool may_cache = setup.may_cache && !watch::is_on();
   const bool caches = may_cache && !tracing::is_on();
   if (setup.shares_heap) {
-    heap_ = provider_->shared_kind ? backend::heap_of(*provider_->shared_kind) : nullptr;
-    lane_ = heap_ && caches ? heap_->add_plain_lane(kPoolLabel) : nullptr;
+    heap_ = provider_->shared_kind ? linux::heap_of(*provider_->shared_kind) : nullptr;
+    lists_ = heap_ && caches ? heap_->add_plain_lists(kPoolLabel) : nullptr;
     return heap_;
   }
   supply_.open(*provider_, setup.config);
   // While tracing, its labelled lane takes the bins that a plain one would have had.
   const bool caches_labelled = may_cache && !caches;
   if (!own_heap_ && !(own_heap_ = pool::Heap::create(supply_, caches_labelled))) return nullptr;
-  if (!own_lane_ && caches) own_lane_ = own_heap_->add_plain_lane(kPoolLabel);
+  if (!own_lists_ && caches) own_lists_ = own_heap_->add_plain_lists(kPoolLabel);
   heap_ = own_heap_;
-  lane_ = caches ? own_lane_ : nullptr;
+  lists_ = caches ? own_lists_ : nullptr;
   heap_->reopen();
   return heap_;
 }
 
-pool::Route HeapDivider::route(size_t alignment) const {
-  return lane_ && alignment <= pool::kPageSize ? pool::route_to(*lane_, alignment) : 0;
+pool::BinRef HeapDivider::bins(size_t alignment) const {
+  return lists_ && alignment <= pool::kPageSize ? pool::bins_of(*lists_, alignment) : 0;
 }
 
 ompmem_status HeapDivider::allocate(const Request& request, void*& block) {
@@ -50,7 +50,7 @@ ompmem_status HeapDivider::allocate(const Request& request, void*& block) {
           ? watch::allocate({*heap_, backend_kind(provider_->nature()), request.size,
                              request.alignment, request.zeroed, kPoolLabel, handle_, request.caller,
                              true})
-          : heap_->allocate({request.size, request.alignment, request.zeroed, kPoolLabel, lane_});
+          : heap_->allocate({request.size, request.alignment, request.zeroed, kPoolLabel, lists_});
   return block ? OMPMEM_SUCCESS : provider_->failure(request.size);
 }
 
@@ -81,14 +81,15 @@ ompmem_status HeapDivider::trim() {
 }
 
 ompmem_status HeapDivider::count(ompmem_pool_stats& stats) {
-  const pool::Census census = heap_->census();
-  stats.misses = census.fetches;
-  stats.hits = census.requests - std::min(census.requests, census.fetches);
-  stats.reserved_bytes = census.held;
-  stats.peak_reserved_bytes = census.peak_held;
+  const pool::Statistics statistics = heap_->statistics();
+  stats.misses = statistics.fetches;
+  stats.hits = statistics.requests - std::min(statistics.requests, statistics.fetches);
+  stats.reserved_bytes = statistics.held;
+  stats.peak_reserved_bytes = statistics.peak_held;
   if (heap_ == own_heap_) supply_.count_padding(stats);
-  const size_t in_blocks =
-      is_watched_ ? watch::live_bytes(*heap_) : census.held - std::min(census.held, census.free);
+  const size_t in_blocks = is_watched_
+                               ? watch::live_bytes(*heap_)
+                               : statistics.held - std::min(statistics.held, statistics.free);
   stats.live_bytes = in_blocks - std::min(in_blocks, stats.pending_bytes);
   return OMPMEM_SUCCESS;
 }

@@ -2,8 +2,8 @@
 
 #include "libgomp/objects/divider.h"
 #include "libgomp/objects/supply.h"
+#include "libgomp/pool/fast_path.h"
 #include "libgomp/pool/heap.h"
-#include "libgomp/pool/route.h"
 
 namespace ompmem::objects {
 
@@ -24,7 +24,7 @@ class HeapDivider final : public Divider {
   pool::Heap* open(const Setup& setup);
 
   // 0 if no block comes from a thread cache.
-  pool::Route route(size_t alignment) const;
+  pool::BinRef bins(size_t alignment) const;
 
   ompmem_status allocate(const Request& request, void*& block) override;
   ompmem_status free(void* block, const void* caller) override;
@@ -33,17 +33,17 @@ class HeapDivider final : public Divider {
   ompmem_status trim() override;
   ompmem_status count(ompmem_pool_stats& stats) override;
   bool is_nested() const override { return heap_ == own_heap_ && supply_.is_nested(); }
-  void seclude() override { heap_->seclude(); }
+  void begin_close() override { heap_->begin_close(); }
   ompmem_status close() override;
 
  private:
   Supply supply_;
   pool::Heap* own_heap_ = nullptr;
-  pool::Lane* own_lane_ = nullptr;
+  pool::CentralLists* own_lists_ = nullptr;
 
   Provider* provider_ = nullptr;
   pool::Heap* heap_ = nullptr;
-  pool::Lane* lane_ = nullptr;  // Null for the labelled one.
+  pool::CentralLists* lists_ = nullptr;  // Null for the labelled one.
   Handle handle_ = 0;
   bool is_watched_ = false;
 };

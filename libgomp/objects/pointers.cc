@@ -1,7 +1,7 @@
 #include "libgomp/objects/pointers.h"
 
-#include "libgomp/devices.h"
-#include "libgomp/linux/pins.h"
+#include "libgomp/device/table.h"
+#include "libgomp/pins/table.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/watch/watch.h"
 
@@ -72,7 +72,7 @@ std::optional<ompmem_pointer_info> describe_ours(const void* address) {
 }
 
 ompmem_status ask_drivers(const void* address, ompmem_pointer_info& info, PluginDevice* owner) {
-  for (const Plugin& plugin : plugins().usable) {
+  for (const Plugin& plugin : plugins::loaded().usable) {
     if (!plugin.query_pointer || plugin.device_count == 0) continue;
     ompmem_plugin_allocation allocation{};
     const DriverScope scope;
@@ -82,7 +82,7 @@ ompmem_status ask_drivers(const void* address, ompmem_pointer_info& info, Plugin
         allocation.memory == OMPMEM_PLUGIN_PINNED
             ? Nature{OMPMEM_KIND_PINNED}
             : Nature{allocation.memory == OMPMEM_PLUGIN_USM ? OMPMEM_KIND_USM : OMPMEM_KIND_DEVICE,
-                     number_of({&plugin, allocation.device})};
+                     device::number_of({&plugin, allocation.device})};
     info = info_of(nature, allocation.base, allocation.size, nullptr);
     if (owner) *owner = {&plugin, allocation.device};
     break;
@@ -104,7 +104,7 @@ ompmem_status describe(const void* address, ompmem_pointer_info& info, PluginDev
   const std::optional<ompmem_pointer_info> ours = describe_ours(address);
   info = ours.value_or(info_of({}, nullptr, 0, nullptr));
   if (info.kind != OMPMEM_KIND_PAGEABLE) return OMPMEM_SUCCESS;
-  if (const std::optional<ompmem_range> pin = backend::pins::find(address)) {
+  if (const std::optional<ompmem_range> pin = pins::table::find(address)) {
     info.kind = OMPMEM_KIND_PINNED;
     info.base = const_cast<void*>(pin->address);
     info.size = pin->size;

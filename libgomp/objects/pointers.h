@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libgomp/objects/pool.h"
-#include "libgomp/plugins.h"
+#include "libgomp/plugins/plugins.h"
 
 namespace ompmem::objects {
 

@@ -1,8 +1,8 @@
 // The life of pools: creation, handles, the built-in ones, destruction and fork.
 #include "libgomp/linux/budget.h"
 #include "libgomp/linux/heaps.h"
+#include "libgomp/objects/fast_path.h"
 #include "libgomp/objects/pool.h"
-#include "libgomp/objects/routes.h"
 
 namespace ompmem::objects {
 namespace {
@@ -13,12 +13,12 @@ constinit HandleTable<Pool, 0x706f> pool_handles;
 
 }  // namespace
 
-constinit PoolRoute routes[] = {};
+constinit PoolBins fast_bins[] = {};
 
-static void close_route(size_t index) {
-  if (index >= kRoutedPools) return;
-  routes[index].route = 0;
-  routes[index].handle = 0;
+static void close_fast_path(size_t index) {
+  if (index >= kFastPools) return;
+  fast_bins[index].bins = 0;
+  fast_bins[index].handle = 0;
 }
 
 // All that may need a driver, worked out before the lock is taken.
@@ -48,7 +48,7 @@ std::optional<Pool::Plan> Pool::plan(Provider& provider, ompmem_pool_config conf
   const std::optional<Fence> fence =
       config.fence ? Fence(config.fence, config.fence_data) : Fence::of_driver(provider.nature());
   if (!fence) return std::nullopt;
-  const size_t keep = config.keep != 0 ? config.keep : backend::total_memory() / 16;
+  const size_t keep = config.keep != 0 ? config.keep : linux::total_memory() / 16;
   return Plan{&provider, config, *fence, fence->waits() ? std::min(keep, kMostPending) : 0};
 }
 
@@ -62,10 +62,10 @@ Pool* Pool::open(const Plan& plan, const Custom* custom, bool shares_heap) {
   if (!slot->object) slot->object = metadata::create<Pool>();
   Pool* pool = slot->object;
   const Handle handle = slot->next_handle();
-  const bool is_routed = slot->index < kRoutedPools && !plan.config.fenced && !custom;
+  const bool is_fast = slot->index < kFastPools && !plan.config.fenced && !custom;
   pool::Heap* heap =
       pool && !custom
-          ? pool->engine_.open({*plan.provider, plan.config, shares_heap, is_routed, handle})
+          ? pool->engine_.open({*plan.provider, plan.config, shares_heap, is_fast, handle})
           : nullptr;
   if (!pool || (!custom && !heap)) {
     pool_handles.vacate(slot->index);
@@ -84,12 +84,12 @@ Pool* Pool::open(const Plan& plan, const Custom* custom, bool shares_heap) {
     pool->custom_.open(*plan.provider, custom->ops, custom->state);
   } else {
     pool->divider_ = &pool->engine_;
-    heap->holdback = &pool->deferred_;
+    heap->pending_frees = &pool->deferred_;
     heap->user = pool;
   }
-  if (is_routed) {
-    routes[slot->index].handle = handle;
-    routes[slot->index].route = pool->engine_.route(plan.config.alignment);
+  if (is_fast) {
+    fast_bins[slot->index].handle = handle;
+    fast_bins[slot->index].bins = pool->engine_.bins(plan.config.alignment);
   }
   slot->handle = handle;
   return pool;
@@ -121,9 +121,9 @@ ompmem_status Pool::destroy() {
     const Lock lock(pools_mutex);
     if (!pool_handles.withdraw(handle_))
       return fail(OMPMEM_ERROR_INVALID_HANDLE, "the pool has been destroyed; do that once");
-    close_route(index);
+    close_fast_path(index);
   }
-  divider_->seclude();
+  divider_->begin_close();
   const ompmem_status waited = deferred_.close();
   traced_.close();
   const ompmem_status closed = divider_->close();
@@ -158,14 +158,15 @@ Pool* Pool::builtin_fenced(Provider* provider) {
 
 Pool* Pool::of(const pool::Heap& heap) {
   if (void* user = heap.user) return static_cast<Pool*>(user);
-  const std::optional<backend::Kind> kind = backend::kind_of(heap);
+  const std::optional<linux::Kind> kind = linux::kind_of(heap);
   return kind ? builtin(builtin_provider(*kind)) : nullptr;
 }
 
 void Pool::close_finalised() {
   const Lock lock(pools_mutex);
   pool_handles.for_each([](const Pool& pool) {
-    if (known(pool.handle_) && pool.provider_->is_finalised()) close_route(index_of(pool.handle_));
+    if (known(pool.handle_) && pool.provider_->is_finalised())
+      close_fast_path(index_of(pool.handle_));
   });
 }
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "libgomp/devices.h"
+#include "libgomp/device/table.h"
 
 namespace ompmem::objects {
 namespace {
@@ -20,13 +20,13 @@ std::optional<Nature> resolve_nature(ompmem_kind kind, int device) {
     fail(OMPMEM_ERROR_INVALID_ARGUMENT, "%d is no kind of memory; use an OMPMEM_KIND_*", kind);
     return std::nullopt;
   }
-  const std::optional<int> number = device == OMPMEM_HOST ? device : resolve_device(device);
+  const std::optional<int> number = device == OMPMEM_HOST ? device : device::resolve(device);
   if (!number) return std::nullopt;
   return *number == OMPMEM_HOST ? Nature{} : Nature{kind, *number};
 }
 
-backend::Kind backend_kind(Nature nature) {
-  if (nature.kind == OMPMEM_KIND_USM) return {backend::Space::kUnified, false, nature.device};
+linux::Kind backend_kind(Nature nature) {
+  if (nature.kind == OMPMEM_KIND_USM) return {linux::Space::kUnified, false, nature.device};
   return {.pinned = nature.kind == OMPMEM_KIND_PINNED};
 }
 

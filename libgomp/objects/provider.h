@@ -27,7 +27,7 @@ struct Nature {
 std::optional<Nature> resolve_nature(ompmem_kind kind, int device);
 
 // For memory that the host can access.
-backend::Kind backend_kind(Nature nature);
+linux::Kind backend_kind(Nature nature);
 
 // A virtual call that fails records the thread's error, or leaves that to explain_failure().
 class Provider : public pool::Provider {
@@ -75,7 +75,7 @@ class Provider : public pool::Provider {
 
   // Set for a built-in provider, before it is published.
   bool is_immortal = false;
-  std::optional<backend::Kind> shared_kind;  // If omp_alloc has a heap of the same memory.
+  std::optional<linux::Kind> shared_kind;    // If omp_alloc has a heap of the same memory.
   std::atomic<Pool*> builtin_pools[2] = {};  // The second is fenced.
 
   Links<Provider> links;
@@ -144,7 +144,7 @@ ompmem_status check_alignment(size_t alignment);
 
 // The kinds of provider. The first two give null, with the thread's error set, on failure.
 Provider* builtin_provider(Nature nature);
-Provider* builtin_provider(backend::Kind kind);
+Provider* builtin_provider(linux::Kind kind);
 ompmem_status create_custom_provider(const ompmem_provider_ops& ops, void* state, Nature nature,
                                      Handle& handle);
 ompmem_status create_buffer_provider(void* buffer, size_t size, Nature nature, Handle& handle);

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "libgomp/device_memory.h"
+#include "libgomp/device/memory.h"
 #include "libgomp/linux/provider.h"
 #include "libgomp/pool/page_map.h"
 #include "libgomp/support/sanitizers.h"
@@ -12,7 +12,7 @@ namespace ompmem::objects {
 using pool::Outcome;
 
 pool::Policy RawProvider::policy() {
-  pool::Policy policy = backend::policy_for(nature().kind != OMPMEM_KIND_PAGEABLE);
+  pool::Policy policy = linux::policy_for(nature().kind != OMPMEM_KIND_PAGEABLE);
   policy.granule = is_nested_ ? pool::kLargestSmall : pool::kPageSize;
   policy.multiple = std::max(policy.multiple, policy.granule);
   policy.affords_huge_pages = false;
@@ -87,13 +87,13 @@ void RawProvider::give_all() {
 }
 
 bool RawProvider::zero(void* memory, size_t size) {
-  if (!nature().is_host_accessible()) return !device_memory::zero(nature().device, memory, size);
+  if (!nature().is_host_accessible()) return !device::memory::zero(nature().device, memory, size);
   memset(memory, 0, size);
   return true;
 }
 
 bool RawProvider::copy(void* to, const void* from, size_t size) {
-  if (!nature().is_host_accessible()) return !device_memory::copy(nature().device, to, from, size);
+  if (!nature().is_host_accessible()) return !device::memory::copy(nature().device, to, from, size);
   memcpy(to, from, size);
   return true;
 }

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "libgomp/devices.h"
+#include "libgomp/device/per_device.h"
+#include "libgomp/device/table.h"
 #include "libgomp/objects/pointers.h"
-#include "libgomp/per_device.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/last_error.h"
 
@@ -14,7 +14,7 @@ namespace {
 // A forked child has no driver and so never takes it.
 constinit Mutex reduction_mutex;
 constinit HandleTable<ReductionQueue, 0x7271> reduction_handles;
-constinit List<ReductionQueue> idle_reduction_queues[kMostDevices];
+constinit List<ReductionQueue> idle_reduction_queues[device::kMostDevices];
 
 bool has_reduction_kernel(const Plugin* plugin) {
   return plugin && plugin->reduction_create && plugin->reduction_reaches &&
@@ -42,12 +42,12 @@ size_t element_size(int type) {
 }  // namespace
 
 ompmem_status ReductionQueue::begin(std::span<const ompmem_range> buffers, Handle& handle) {
-  if (plugins_were_dropped() || drivers_are_closing())
+  if (plugins::were_dropped() || plugins::drivers_are_closing())
     return fail(OMPMEM_ERROR_UNSUPPORTED,
                 "there is no driver after fork or late in exit; reduce on the host");
   ompmem_pointer_info info = OMPMEM_POINTER_INFO_INIT;
   if (const ompmem_status status = describe(buffers[0].address, info)) return status;
-  if (info.kind != OMPMEM_KIND_DEVICE || info.device < 0 || info.device >= kMostDevices)
+  if (info.kind != OMPMEM_KIND_DEVICE || info.device < 0 || info.device >= device::kMostDevices)
     return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
                 "the first buffer, at %p, is no GPU's own memory; put one first that is",
                 buffers[0].address);
@@ -63,7 +63,7 @@ ompmem_status ReductionQueue::begin(std::span<const ompmem_range> buffers, Handl
 }
 
 ReductionQueue* ReductionQueue::find(Handle handle) {
-  ReductionQueue* queue = plugins_were_dropped() ? nullptr : reduction_handles.find(handle);
+  ReductionQueue* queue = plugins::were_dropped() ? nullptr : reduction_handles.find(handle);
   if (!queue)
     fail(OMPMEM_ERROR_INVALID_HANDLE,
          "that is no reduction queue, or one that has ended; use what ompmem_reduction_begin gave");
@@ -71,7 +71,7 @@ ReductionQueue* ReductionQueue::find(Handle handle) {
 }
 
 void ReductionQueue::release_idle() {
-  if (plugins_were_dropped() || drivers_are_closing()) return;
+  if (plugins::were_dropped() || plugins::drivers_are_closing()) return;
   const DriverScope scope;
   for (List<ReductionQueue>& idle : idle_reduction_queues) {
     const auto take = [&] {
@@ -84,7 +84,7 @@ void ReductionQueue::release_idle() {
 
 // A device may have several contexts, and each needs queues of its own.
 ompmem_status ReductionQueue::obtain(int device, ompmem_range memory, ReductionQueue*& queue) {
-  const auto [plugin, ordinal] = plugin_device(device);
+  const auto [plugin, ordinal] = device::plugin_of(device);
   if (!has_reduction_kernel(plugin))
     return fail(OMPMEM_ERROR_UNSUPPORTED,
                 "the plugin of device %d has no reduction kernel; reduce on the host", device);
@@ -96,7 +96,7 @@ ompmem_status ReductionQueue::obtain(int device, ompmem_range memory, ReductionQ
       return OMPMEM_SUCCESS;
     }
   }
-  note_driver_in_use();
+  plugins::note_driver_in_use();
   void* theirs = plugin->reduction_create(ordinal, memory.address);
   if (!theirs) return plugin->fail(ordinal, "make a reduction queue");
   queue = metadata::create<ReductionQueue>(device, *plugin, ordinal, theirs);

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "libgomp/objects/handle_table.h"
-#include "libgomp/plugins.h"
+#include "libgomp/plugins/plugins.h"
 #include "libgomp/support/list.h"
 
 namespace ompmem::objects {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libgomp/objects/provider.h"
-#include "libgomp/trace/events.h"
+#include "libgomp/tracing/events.h"
 
 namespace ompmem::objects {
 
@@ -37,11 +37,11 @@ class TracedBlocks {
   void* resize(const void* block, size_t new_size, const void* caller, Attempt attempt) {
     const size_t size = tracing::is_on() ? forget(block) : 0;
     if (size == 0) return attempt();
-    tracing::TentativeFree tentative({memory_, block, size}, caller, trace_format::kResized);
+    tracing::TentativeFree tentative({memory_, block, size}, caller, tracing::format::kResized);
     void* const resized = attempt();
     tentative.end(resized != nullptr);
     if (resized)
-      allocated(resized, new_size, caller, trace_format::kResized);
+      allocated(resized, new_size, caller, tracing::format::kResized);
     else
       remember(block, size);
     return resized;

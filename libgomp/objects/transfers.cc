@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "libgomp/device_memory.h"
-#include "libgomp/devices.h"
+#include "libgomp/device/memory.h"
+#include "libgomp/device/table.h"
 #include "libgomp/objects/pointers.h"
 #include "libgomp/support/driver_scope.h"
 
@@ -39,7 +39,7 @@ Handle publish_transfer(const Transfer& transfer) {
 }
 
 std::optional<Transfer> withdraw_transfer(Handle handle) {
-  if (plugins_were_dropped()) return std::nullopt;
+  if (plugins::were_dropped()) return std::nullopt;
   const Lock lock(transfers_mutex);
   const Transfer* transfer = transfers.find(handle);
   if (!transfer) return std::nullopt;
@@ -72,7 +72,7 @@ struct CopyEnd {
     if (const ompmem_status status = describe(address, info, &owner)) return status;
     kind = info.kind;
     device = info.device;
-    if (is_on_device() && device != OMPMEM_HOST) owner = plugin_device(device);
+    if (is_on_device() && device != OMPMEM_HOST) owner = device::plugin_of(device);
     if (is_on_device() && device == OMPMEM_HOST &&
         (!owner.plugin || owner.ordinal < 0 || !owner.plugin->device_copy))
       return fail(OMPMEM_ERROR_UNSUPPORTED,
@@ -112,9 +112,9 @@ ompmem_status copy_directly(const CopyEnd& to, const CopyEnd& from, size_t size,
                ? OMPMEM_SUCCESS
                : plugin->fail(ordinal, "copy its memory");
   }
-  const auto copy = !to.is_on_device()     ? device_memory::download
-                    : !from.is_on_device() ? device_memory::upload
-                                           : device_memory::copy;
+  const auto copy = !to.is_on_device()     ? device::memory::download
+                    : !from.is_on_device() ? device::memory::upload
+                                           : device::memory::copy;
   return copy(on_device.device, to.address, from.address, size);
 }
 

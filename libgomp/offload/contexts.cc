@@ -20,7 +20,7 @@ bool can_share_contexts(const Plugin& ours) {
 // Null if no plugin of ours can share that device's context, as in a forked child.
 const Plugin* sharer_of(const TheirPlugin& theirs, int ordinal) {
   if (!theirs.has_contexts || bit_of(ordinal) == 0) return nullptr;
-  const Plugin* ours = plugins().find({theirs.type, ordinal, theirs.device_count}).plugin;
+  const Plugin* ours = plugins::loaded().find({theirs.type, ordinal, theirs.device_count}).plugin;
   return ours && can_share_contexts(*ours) ? ours : nullptr;
 }
 
@@ -41,7 +41,7 @@ int get_num_devices(TheirPlugin& theirs, unsigned requirements) {
   const int count = theirs.device_count = theirs.get_num_devices(requirements);
   // Now, since the other hooks run under a device's lock. A thread that is loading a module takes
   // that while it holds the loader's.
-  if (count > 0 && theirs.has_contexts) plugins();
+  if (count > 0 && theirs.has_contexts) plugins::loaded();
   return count;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libgomp/offload/their_plugin.h"
-#include "libgomp/plugins.h"
+#include "libgomp/plugins/plugins.h"
 
 namespace ompmem::offload {
 

@@ -2,14 +2,14 @@
 
 #include <bit>
 
+#include "libgomp/device/usm.h"
 #include "libgomp/linux/heaps.h"
 #include "libgomp/support/metadata.h"
-#include "libgomp/usm.h"
 #include "libgomp/watch/watch.h"
 
 namespace ompmem::openmp {
 
-constinit std::atomic<Route> routes[kRoutedHandles] = {};
+constinit std::atomic<BinRef> fast_bins[kFastHandles] = {};
 
 namespace {
 
@@ -74,7 +74,7 @@ class Registry {
   }
 
   bool destroy(Handle handle) {
-    backend::Kind unused_kind;
+    linux::Kind unused_kind;
     {
       const Lock lock(mutex_);
       Allocator* allocator = handle >= kFirstSharedHandle ? Allocator::find(handle) : nullptr;
@@ -87,47 +87,48 @@ class Registry {
       if (--users_of(unused_kind) != 0) return true;
     }
     watch::empty_quarantine();
-    backend::shed_heaps_like(unused_kind);
+    linux::trim_heaps_like(unused_kind);
     return true;
   }
 
-  const Source* connect(Allocator& allocator, backend::Kind kind) {
+  const Source* connect(Allocator& allocator, linux::Kind kind) {
     const Lock lock(mutex_);
     if (const Source* known = allocator.known_source(kind)) return known;
-    pool::Heap* heap = backend::heap_of(kind);
-    has_unified_tabs_ |= allocator.is_private() && allocator.traits_.follows_default_device();
+    pool::Heap* heap = linux::heap_of(kind);
+    has_unified_credit_ |= allocator.is_private() && allocator.traits_.follows_default_device();
     Source* source =
         heap ? metadata::create<Source>(Source{kind, heap, nullptr, allocator.sources_}) : nullptr;
     if (!source) return nullptr;
     // Threads have bins for only so many lanes, and a machine may have many nodes.
-    const bool is_routable = !kind.placement.follows_thread() && !kind.placement.divides_blocks();
-    if (is_routable && !allocator.is_private() && !watch::is_on() && !tracing::is_on())
-      source->plain_lane = heap->add_plain_lane(allocator.label(allocator.traits_.alignment, 0, 0));
+    const bool has_fast_path = !kind.placement.follows_thread() && !kind.placement.divides_blocks();
+    if (has_fast_path && !allocator.is_private() && !watch::is_on() && !tracing::is_on())
+      source->plain_lists =
+          heap->add_plain_lists(allocator.label(allocator.traits_.alignment, 0, 0));
     allocator.sources_.store(source, std::memory_order_release);
     return source;
   }
 
-  void open_route(Handle handle, const Allocator& allocator, const pool::Lane& lane) {
+  void open_fast_path(Handle handle, const Allocator& allocator, const pool::CentralLists& lists) {
     const Lock lock(mutex_);
-    if (routes[handle] != kUnopenedRoute) return;
+    if (fast_bins[handle] != kUnopened) return;
     is_unified_[handle] = allocator.traits_.follows_default_device();
-    routes[handle] = is_unified_[handle] && !one_default_device
-                         ? kClosedRoute
-                         : pool::route_to(lane, allocator.traits_.alignment);
+    fast_bins[handle] = is_unified_[handle] && !one_default_device
+                            ? kClosed
+                            : pool::bins_of(lists, allocator.traits_.alignment);
   }
 
-  void close_route(Handle handle) {
+  void close_fast_path(Handle handle) {
     const Lock lock(mutex_);
-    routes[handle] = kClosedRoute;
+    fast_bins[handle] = kClosed;
   }
 
-  void close_unified_routes() {
+  void close_unified_fast_paths() {
     const Lock lock(mutex_);
     if (!one_default_device) return;
     one_default_device = false;
-    for (Handle handle = 0; handle < kRoutedHandles; ++handle)
-      if (is_unified_[handle]) routes[handle] = kClosedRoute;
-    if (has_unified_tabs_) pool::ThreadCache::close_all_tabs(nullptr);
+    for (Handle handle = 0; handle < kFastHandles; ++handle)
+      if (is_unified_[handle]) fast_bins[handle] = kClosed;
+    if (has_unified_credit_) pool::ThreadCache::recall_credit(nullptr);
   }
 
   void on_fork(ForkPhase phase) { hold_across_fork(mutex_, phase); }
@@ -137,11 +138,11 @@ class Registry {
   // would OMPMEM_CHECK see the use of one after its destruction.
   static bool can_share(const Traits& traits) {
     return !watch::is_checking() && traits.pool_size == kNoPoolSize &&
-           traits.alignment <= pool::kPageSize && traits.fb_data < kRoutedHandles;
+           traits.alignment <= pool::kPageSize && traits.fb_data < kFastHandles;
   }
 
   // Live allocators; a predefined one counts from its first use on.
-  size_t& users_of(backend::Kind kind) {
+  size_t& users_of(linux::Kind kind) {
     return users_[static_cast<size_t>(kind.space)][kind.pinned];
   }
 
@@ -182,12 +183,12 @@ class Registry {
 
   Mutex mutex_;
   size_t users_[2][2] = {};
-  bool has_unified_tabs_ = false;
+  bool has_unified_credit_ = false;
   std::atomic<size_t> shared_count_{0};
   size_t private_count_ = 0;
   Allocator* vacant_ = nullptr;
   Allocator* lasting_ = nullptr;
-  bool is_unified_[kRoutedHandles] = {};
+  bool is_unified_[kFastHandles] = {};
   std::atomic<Allocator*> predefined_[kFirstSharedHandle] = {};
   std::atomic<Allocator*> blocks_[kRecordBlocks] = {};
 };
@@ -198,7 +199,7 @@ constinit Registry registry;
 
 Allocator* Allocator::find(Handle handle) {
   if (handle < kFirstSharedHandle) return registry.predefined(handle);
-  if (handle < kRoutedHandles) return registry.shared_at(handle - kFirstSharedHandle);
+  if (handle < kFastHandles) return registry.shared_at(handle - kFirstSharedHandle);
   Allocator* record = registry.at(handle & kIndexMask);
   const bool live = record && record->generation_.load(std::memory_order_relaxed) % 2 == 1;
   return live && record->handle() == handle ? record : nullptr;
@@ -222,32 +223,32 @@ Handle Allocator::create(const Traits& traits) { return registry.create(traits);
 Handle Allocator::predefine(const Traits& traits) { return registry.predefine(traits); }
 
 bool Allocator::destroy(Handle handle) {
-  pool::ThreadCache::close_own_tab(handle);
+  pool::ThreadCache::return_own_credit(handle);
   return registry.destroy(handle);
 }
 
-backend::Kind Allocator::current_kind(size_t size) const {
-  backend::Kind kind = traits_.kind;
+linux::Kind Allocator::current_kind(size_t size) const {
+  linux::Kind kind = traits_.kind;
   if (traits_.follows_default_device()) [[unlikely]] {
-    const int device = usm_default_device();
-    if (device == kHostDevice)
-      kind.space = backend::Space::kHost;
+    const int device = device::usm_default();
+    if (device == device::kHostDevice)
+      kind.space = linux::Space::kHost;
     else
       kind.device = device;
   }
-  if (kind.placement != backend::Placement{}) [[unlikely]]
+  if (kind.placement != numa::Placement{}) [[unlikely]]
     kind.placement = kind.is_placeable() ? resolve(kind.placement, size <= pool::kLargestSmall)
-                                         : backend::Placement{};
+                                         : numa::Placement{};
   return kind;
 }
 
-const Source* Allocator::known_source(backend::Kind kind) const {
+const Source* Allocator::known_source(linux::Kind kind) const {
   const Source* source = sources_.load(std::memory_order_acquire);
   while (source && source->kind != kind) source = source->next;
   return source;
 }
 
-const Source* Allocator::source(backend::Kind kind) {
+const Source* Allocator::source(linux::Kind kind) {
   const Source* known = known_source(kind);
   return known ? known : registry.connect(*this, kind);
 }
@@ -257,25 +258,25 @@ pool::Label Allocator::label(size_t alignment, size_t size, size_t usable_size) 
       .with_slack(is_private() || tracing::is_on() ? usable_size - size : 0);
 }
 
-void Allocator::open_tab(const Source& source) {
+void Allocator::borrow_credit(const Source& source) {
   static constinit const std::atomic<bool> kAlways{true};
   if (!is_private() || traits_.alignment > pool::kPageSize || watch::is_on() || tracing::is_on() ||
       source.kind.placement.follows_thread())
     return;
-  pool::ThreadCache::open_tab({.key = handle(),
-                               .label = {owner(), traits_.alignment},
-                               .first_bin = source.heap->labelled_lane().first_bin,
-                               .alignment_mask = static_cast<uint32_t>(traits_.alignment - 1),
-                               .quota = has_pool_size() ? &quota_ : nullptr,
-                               .era = generation_.load(std::memory_order_relaxed),
-                               .credit = 0,
-                               .most_credit = 0},
-                              traits_.follows_default_device() ? one_default_device : kAlways);
+  pool::ThreadCache::borrow_credit({.key = handle(),
+                                    .label = {owner(), traits_.alignment},
+                                    .first_bin = source.heap->labelled_lists().first_bin,
+                                    .alignment_mask = static_cast<uint32_t>(traits_.alignment - 1),
+                                    .quota = has_pool_size() ? &quota_ : nullptr,
+                                    .era = generation_.load(std::memory_order_relaxed),
+                                    .bytes = 0,
+                                    .most_bytes = 0},
+                                   traits_.follows_default_device() ? one_default_device : kAlways);
 }
 
-void Allocator::open_tab_for_frees() {
+void Allocator::borrow_credit_for_frees() {
   if (!is_private() || traits_.follows_default_device()) return;
-  if (const Source* source = known_source(current_kind())) open_tab(*source);
+  if (const Source* source = known_source(current_kind())) borrow_credit(*source);
 }
 
 void* Allocator::allocate_traced(size_t size, const void* caller) {
@@ -283,7 +284,7 @@ void* Allocator::allocate_traced(size_t size, const void* caller) {
   const Source* source = known_source(current_kind());
   if (!source || !charge(size)) return nullptr;
   const pool::SizeClass size_class = pool::class_of(pool::last_byte(size, traits_.alignment));
-  void* block = pool::ThreadCache::pop(source->heap->labelled_lane().first_bin + size_class);
+  void* block = pool::ThreadCache::pop(source->heap->labelled_lists().first_bin + size_class);
   if (!block) {
     refund(size);
     return nullptr;
@@ -291,7 +292,7 @@ void* Allocator::allocate_traced(size_t size, const void* caller) {
   // The store follows the event, whose atomic operation would wait for its cache line.
   pool::Label& label = pool::page_map::labelled_page_of(block).label(block, size_class);
   __builtin_prefetch(&label, 1);
-  tracing::allocated({backend::traced_as(source->kind), block, size}, caller);
+  tracing::allocated({linux::traced_as(source->kind), block, size}, caller);
   label = pool::Label(owner(), traits_.alignment).with_slack(pool::kClassSize[size_class] - size);
   return block;
 }
@@ -303,11 +304,11 @@ bool Allocator::free_traced(void* block, const void* caller) {
   const pool::Label label = page.label(block, size_class);
   Allocator* allocator = owner_of(label);
   const Source* source = allocator ? allocator->sources_.load(std::memory_order_acquire) : nullptr;
-  while (source && source->heap->labelled_lane().first_bin + size_class != page.bin())
+  while (source && source->heap->labelled_lists().first_bin + size_class != page.bin())
     source = source->next;
   if (!source) return false;
   const size_t size = pool::kClassSize[size_class] - label.slack();
-  tracing::freeing({backend::traced_as(source->kind), block, size}, caller);
+  tracing::freeing({linux::traced_as(source->kind), block, size}, caller);
   if (!pool::ThreadCache::push(page.bin(), block)) pool::Block::at(block).free();
   allocator->refund(size);
   return true;
@@ -319,17 +320,18 @@ bool is_foreign(Handle handle) {
          handle % alignof(void*) == 0;
 }
 
-void open_route(Handle handle, Allocator& allocator) {
-  if (handle >= kRoutedHandles || routes[handle].load(std::memory_order_relaxed) != kUnopenedRoute)
+void open_fast_path(Handle handle, Allocator& allocator) {
+  if (handle >= kFastHandles || fast_bins[handle].load(std::memory_order_relaxed) != kUnopened)
     return;
   const Source* source = allocator.source(allocator.current_kind());
-  if (source && source->kind.placement.follows_thread()) close_route(handle);
-  if (source && source->plain_lane) registry.open_route(handle, allocator, *source->plain_lane);
+  if (source && source->kind.placement.follows_thread()) close_fast_path(handle);
+  if (source && source->plain_lists)
+    registry.open_fast_path(handle, allocator, *source->plain_lists);
 }
 
-void close_route(Handle handle) { registry.close_route(handle); }
+void close_fast_path(Handle handle) { registry.close_fast_path(handle); }
 
-void close_unified_routes() { registry.close_unified_routes(); }
+void close_unified_fast_paths() { registry.close_unified_fast_paths(); }
 
 void on_fork(ForkPhase phase) { registry.on_fork(phase); }
 

@@ -7,7 +7,7 @@
 
 #include <atomic>
 
-#include "libgomp/openmp/routes.h"
+#include "libgomp/openmp/fast_path.h"
 #include "libgomp/openmp/traits.h"
 #include "libgomp/pool/heap.h"
 
@@ -16,9 +16,10 @@ namespace ompmem::openmp {
 // Where an allocator's blocks come from. One in the unified space has a source for each device,
 // and one with a placement for each that it has resolved to.
 struct Source {
-  backend::Kind kind;
+  linux::Kind kind;
   pool::Heap* heap;
-  pool::Lane* plain_lane;  // Null for a private record, and where no route could lead to it.
+  pool::CentralLists*
+      plain_lists;  // Null for a private record, and where no route could lead to it.
   const Source* next;
 };
 
@@ -38,8 +39,8 @@ class alignas(kCacheLine) Allocator {
   const Traits& traits() const { return traits_; }
   bool has_pool_size() const { return traits_.pool_size != kNoPoolSize; }
   // What the calling task gets from this allocator now. It may load libraries.
-  backend::Kind current_kind(size_t size = pool::kLargestSmall) const;
-  const Source* source(backend::Kind kind);  // Null if there is no memory to make it.
+  linux::Kind current_kind(size_t size = pool::kLargestSmall) const;
+  const Source* source(linux::Kind kind);  // Null if there is no memory to make it.
 
   // A private record's labels have the requested size, and while tracing all have.
   pool::Label label(size_t alignment, size_t size, size_t usable_size) const;
@@ -51,8 +52,8 @@ class alignas(kCacheLine) Allocator {
   }
 
   // Lets the calling thread's next small requests take the fast path of a private record.
-  void open_tab(const Source& source);
-  void open_tab_for_frees();
+  void borrow_credit(const Source& source);
+  void borrow_credit_for_frees();
 
   // A tab's work while tracing, when none opens: they also tell the trace. Null and false do
   // nothing, and leave the request to the slow path.
@@ -64,7 +65,7 @@ class alignas(kCacheLine) Allocator {
   bool is_private() const { return index_ >= kSharedRecords; }
   uint64_t owner() const;
   Handle handle() const;
-  const Source* known_source(backend::Kind kind) const;
+  const Source* known_source(linux::Kind kind) const;
 
   Traits traits_;
   uint32_t index_ = 0;
@@ -79,11 +80,11 @@ class alignas(kCacheLine) Allocator {
 bool is_foreign(Handle handle);
 
 // Lets calls with `handle`, which means `allocator`, take the fast path if they can.
-void open_route(Handle handle, Allocator& allocator);
+void open_fast_path(Handle handle, Allocator& allocator);
 
 // From now on, what the handle means, or what the unified space means, depends on the thread.
-void close_route(Handle handle);
-void close_unified_routes();
+void close_fast_path(Handle handle);
+void close_unified_fast_paths();
 
 void on_fork(ForkPhase phase);
 

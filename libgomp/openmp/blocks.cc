@@ -19,12 +19,12 @@ namespace {
 std::optional<tracing::Block> traced_block(void* address) {
   const std::optional<watch::Record> record = watch::live_at(address);
   if (!record) return std::nullopt;
-  return tracing::Block{backend::traced_as(record->kind), address, record->size};
+  return tracing::Block{linux::traced_as(record->kind), address, record->size};
 }
 
 tracing::Block traced_block(const pool::Block& block) {
-  return {backend::traced_as(backend::kind_of(block.heap()).value_or(backend::Kind{})),
-          block.address(), block.size() - block.label().slack()};
+  return {linux::traced_as(linux::kind_of(block.heap()).value_or(linux::Kind{})), block.address(),
+          block.size() - block.label().slack()};
 }
 
 [[gnu::always_inline]] inline void* take_new(Allocator& allocator, const Source& source,
@@ -40,7 +40,7 @@ tracing::Block traced_block(const pool::Block& block) {
                                 .alignment = request.alignment,
                                 .zeroed = zeroed,
                                 .label = allocator.label(request.alignment, request.size, usable),
-                                .plain_lane = plain ? source.plain_lane : nullptr});
+                                .plain_lists = plain ? source.plain_lists : nullptr});
 }
 
 void* resize_in_place(Allocator& allocator, const Source& source, const Request& request) {
@@ -67,26 +67,26 @@ void* resize_or_move(Allocator& allocator, const Source& source, const Request& 
 }
 
 // Blocks whose free awaits a stream count against pool_size until they are released.
-bool charge_after_release(Allocator& allocator, backend::Kind kind, size_t size) {
+bool charge_after_release(Allocator& allocator, linux::Kind kind, size_t size) {
   const Source* source = allocator.source(kind);
-  pool::Holdback* holdback = source ? source->heap->holdback.load() : nullptr;
-  if (!holdback || holdback->bytes() == 0) return false;
-  holdback->release_for(size);
+  pool::PendingFrees* pending_frees = source ? source->heap->pending_frees.load() : nullptr;
+  if (!pending_frees || pending_frees->bytes() == 0) return false;
+  pending_frees->release_for(size);
   return allocator.charge(size);
 }
 
 // One allocator's attempt, without its fallback.
 [[gnu::always_inline]] inline void* serve(Allocator& allocator, const Request& request) {
-  const backend::Kind kind = allocator.current_kind(request.size);
+  const linux::Kind kind = allocator.current_kind(request.size);
   if (std::max(request.size, request.alignment) > pool::kLargestRequest) [[unlikely]] {
-    backend::explain_refusal(kind, std::max(request.size, request.alignment));
+    linux::explain_refusal(kind, std::max(request.size, request.alignment));
     return nullptr;
   }
   // Within one allocator, a realloc is charged only for its growth.
   const size_t paid = request.old && request.old->owner == &allocator ? request.old->size : 0;
   const size_t due = request.size - std::min(paid, request.size);
   if (!allocator.charge(due) && !charge_after_release(allocator, kind, due)) [[unlikely]] {
-    backend::explain_full_pool(kind, request.size, allocator.traits().pool_size);
+    linux::explain_full_pool(kind, request.size, allocator.traits().pool_size);
     return nullptr;
   }
   const Source* source = allocator.source(kind);
@@ -95,15 +95,15 @@ bool charge_after_release(Allocator& allocator, backend::Kind kind, size_t size)
                               : take_new(allocator, *source, request);
   if (!block) [[unlikely]] {
     allocator.refund(due);
-    backend::explain_refusal(kind, request.size);
+    linux::explain_refusal(kind, request.size);
     return nullptr;
   }
   if (tracing::is_on()) [[unlikely]]
-    tracing::allocated({backend::traced_as(kind), block, request.size}, request.caller,
-                       request.old ? trace_format::kResized : 0);
+    tracing::allocated({linux::traced_as(kind), block, request.size}, request.caller,
+                       request.old ? tracing::format::kResized : 0);
   if (paid > request.size) allocator.refund(paid - request.size);
   if (request.old && paid == 0) request.old->refund();
-  if (request.size <= pool::kLargestSmall) allocator.open_tab(*source);
+  if (request.size <= pool::kLargestSmall) allocator.borrow_credit(*source);
   return block;
 }
 
@@ -123,7 +123,7 @@ void* serve_from_pool(objects::Pool& pool, const Request& request) {
 
 void trace_refusal(const Allocator& allocator, const Request& request) {
   const auto fallback = allocator.traits().fallback;
-  tracing::refused(backend::traced_as(allocator.current_kind()), request.size,
+  tracing::refused(linux::traced_as(allocator.current_kind()), request.size,
                    fallback == kNullFb || fallback == kAbortFb ? tracing::Sequel::kFailure
                                                                : tracing::Sequel::kFallback,
                    request.caller);
@@ -156,16 +156,16 @@ void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
   const OutsideForkWindow outside;
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
   if (meant != handle && alignment <= pool::kMinAlignment && contents == Contents::kAny &&
-      (meant >= kRoutedHandles ||
-       routes[kNullAllocator].load(std::memory_order_relaxed) == kClosedRoute))
-    if (void* block = meant < kRoutedHandles ? allocate_cached(size, meant)
-                                             : allocate_unrouted_cached(size, meant))
+      (meant >= kFastHandles ||
+       fast_bins[kNullAllocator].load(std::memory_order_relaxed) == kClosed))
+    if (void* block = meant < kFastHandles ? allocate_cached(size, meant)
+                                           : allocate_private_cached(size, meant))
       return block;
   Allocator* allocator = Allocator::find(meant);
   if (allocator && size <= pool::kLargestSmall) {
     if (!tracing::is_on()) {
-      open_route(meant, *allocator);
-      open_route(handle, *allocator);
+      open_fast_path(meant, *allocator);
+      open_fast_path(handle, *allocator);
     } else if (alignment <= pool::kMinAlignment && contents == Contents::kAny) {
       if (void* block = allocator->allocate_traced(size, caller)) return block;
     }
@@ -198,7 +198,7 @@ void* reallocate(void* block, size_t size, Handle handle, Handle free_handle, co
   std::optional<tracing::TentativeFree> tentative;
   if (tracing::is_on() && !old->of_pool) [[unlikely]]
     if (const auto traced = old->block ? traced_block(*old->block) : traced_block(block))
-      tentative.emplace(*traced, caller, trace_format::kResized);
+      tentative.emplace(*traced, caller, tracing::format::kResized);
   void* const resized = serve_with_fallbacks(
       same ? old->owner : Allocator::find(handle), handle,
       {size, old->alignment, Contents::kAny, same ? old->asked : handle, caller, &*old});
@@ -233,7 +233,7 @@ bool deallocate_if_ours(void* block, Handle handle, const void* caller) {
   const pool::Block live = pool::Block::at(block);
   if (!live) [[unlikely]]
     return false;
-  if (live.is_in_plain_lane()) {
+  if (live.is_plain()) {
     live.free();
     return true;
   }
@@ -242,7 +242,7 @@ bool deallocate_if_ours(void* block, Handle handle, const void* caller) {
     tracing::freeing(traced_block(live), caller);
   live.free();
   held.refund();
-  if (held.owner && held.size <= pool::kLargestSmall) held.owner->open_tab_for_frees();
+  if (held.owner && held.size <= pool::kLargestSmall) held.owner->borrow_credit_for_frees();
   return true;
 }
 

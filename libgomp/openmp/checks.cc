@@ -40,7 +40,7 @@ bool hands_on_through_libomp(Handle handle, Handle asked) {
 // Either the one that was asked, or the one that served. A private handle ends in its owner's bits.
 bool outlived_allocator(const watch::Record& record) {
   if (record.allocator < kFirstSharedHandle) return false;  // Predefined, as is its fallback.
-  const bool served_itself = record.allocator >= kRoutedHandles &&
+  const bool served_itself = record.allocator >= kFastHandles &&
                              (record.allocator & pool::Label::kOwnerMask) == record.label.owner();
   return !Allocator::owner_of(record.label) ||
          (!served_itself && !Allocator::find(record.allocator));

@@ -2,10 +2,10 @@
 
 #include <cstdio>
 
-#include "libgomp/host_runtime.h"
 #include "libgomp/openmp/allocator_text.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/selection.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/settings.h"
@@ -63,13 +63,15 @@ Handle initial_allocator() {
   return initial_handle;
 }
 
-Handle stored_in(const HostRuntime& libgomp) { return libgomp.get_default_allocator(); }
-Handle stored_in(const LlvmRuntime& libomp) {
+Handle stored_in(const runtimes::Libgomp& libgomp) { return libgomp.get_default_allocator(); }
+Handle stored_in(const runtimes::Libomp& libomp) {
   return libomp.get_default_allocator(libomp.thread());
 }
 
-void store_in(const HostRuntime& libgomp, Handle handle) { libgomp.set_default_allocator(handle); }
-void store_in(const LlvmRuntime& libomp, Handle handle) {
+void store_in(const runtimes::Libgomp& libgomp, Handle handle) {
+  libgomp.set_default_allocator(handle);
+}
+void store_in(const runtimes::Libomp& libomp, Handle handle) {
   libomp.set_default_allocator(libomp.thread(), handle);
 }
 
@@ -104,13 +106,13 @@ class Keeper {
   std::atomic<Handle> untouched_{kNullAllocator};
 };
 
-constinit Keeper<HostRuntime> in_libgomp;
-constinit Keeper<LlvmRuntime> in_libomp;
+constinit Keeper<runtimes::Libgomp> in_libgomp;
+constinit Keeper<runtimes::Libomp> in_libomp;
 
 // Looking for an absent runtime takes a lock, so reading does it only while there is none at all.
 bool adopt_keepers() {
-  in_libgomp.adopt(host_allocators());
-  in_libomp.adopt(llvm_runtime());
+  in_libgomp.adopt(runtimes::libgomp_allocators());
+  in_libomp.adopt(runtimes::libomp());
   return in_libgomp || in_libomp;
 }
 
@@ -162,7 +164,7 @@ void set_default_allocator(Handle handle) {
   const OutsideForkWindow outside;
   if (handle == kNullAllocator) handle = kDefaultMemAlloc;
   if (!ever_set.load(std::memory_order_acquire)) {
-    close_route(kNullAllocator);
+    close_fast_path(kNullAllocator);
     ever_set.store(true, std::memory_order_release);
   }
   if (adopt_keepers())

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "libgomp/host_runtime.h"
 #include "libgomp/openmp/checks.h"
 #include "libgomp/openmp/llvm_memory.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 #include "libgomp/watch/watch.h"
@@ -39,11 +39,11 @@ void* serve_from_libomp(Handle handle, const Request& request) {
   return block;
 }
 
-const HostRuntime& maker_of_foreign(void* block, Handle handle, const void* caller) {
+const runtimes::Libgomp& maker_of_foreign(void* block, Handle handle, const void* caller) {
   sanitizers::report_bad_free(block);
   check_foreign_pointer(block, handle, caller);
-  const HostRuntime* runtime = host_allocators();
-  if (!runtime || !could_be_libgomps_block(block))
+  const runtimes::Libgomp* runtime = runtimes::libgomp_allocators();
+  if (!runtime || !runtimes::could_be_libgomps_block(block))
     abort_with("%p did not come from an OpenMP allocator, or this is a double free", block);
   return *runtime;
 }
@@ -66,14 +66,14 @@ void* reallocate_libomps(const llvm_memory::Block& old, size_t size, Handle hand
 
 bool is_libomps(Handle handle) {
   return llvm_memory::is_allocator(handle) ||
-         (is_foreign(handle) && !host_allocators() && llvm_runtime());
+         (is_foreign(handle) && !runtimes::libgomp_allocators() && runtimes::libomp());
 }
 
 void* serve_from_runtime(Handle handle, const Request& request) {
   if (is_libomps(handle)) return serve_from_libomp(handle, request);
   // Its record is made at first use, and there was no memory for that.
   if (std::ranges::count(kPredefined, handle, &Predefined::handle) != 0) return nullptr;
-  const HostRuntime* runtime = is_foreign(handle) ? host_allocators() : nullptr;
+  const runtimes::Libgomp* runtime = is_foreign(handle) ? runtimes::libgomp_allocators() : nullptr;
   if (!runtime || !runtime->aligned_alloc) {
     check_dead_handle(handle, request.caller);
     report_error("%#zx is no allocator, or has been destroyed; use one from omp_init_allocator",
@@ -89,7 +89,7 @@ void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_ha
                          const void* caller) {
   if (const auto old = libomps_block(block, free_handle))
     return reallocate_libomps(*old, size, handle, caller);
-  const HostRuntime& runtime = maker_of_foreign(block, free_handle, caller);
+  const runtimes::Libgomp& runtime = maker_of_foreign(block, free_handle, caller);
   if (!is_foreign(free_handle)) free_handle = kNullAllocator;
   if (handle == kNullAllocator || (is_foreign(handle) && !is_libomps(handle)))
     return runtime.realloc(block, size, handle, free_handle);

@@ -41,8 +41,8 @@ struct Request {
 
 inline void require_not_pending(void* block) {
   const pool::Span* span = objects::Pool::any() ? pool::page_map::span_of(block) : nullptr;
-  pool::Holdback* holdback = span ? span->heap->holdback.load() : nullptr;
-  if (holdback && holdback->contains(block)) pool::stop_at_double_free(block);
+  pool::PendingFrees* pending_frees = span ? span->heap->pending_frees.load() : nullptr;
+  if (pending_frees && pending_frees->contains(block)) pool::stop_at_double_free(block);
 }
 
 void free_pools_block(const objects::LiveBlock& block, const void* caller);

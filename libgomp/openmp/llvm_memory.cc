@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "libgomp/host_runtime.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/address_map.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
@@ -62,17 +62,17 @@ const void* key_of(Handle handle) { return reinterpret_cast<const void*>(handle)
 // memory whatever the space.
 Handle predefined_like(Handle handle) {
   const std::optional<Made> made = made_allocators.find(key_of(handle));
-  return made && llvm_offload() ? made->space : handle;
+  return made && runtimes::libomptarget() ? made->space : handle;
 }
 
 std::optional<int> device_of_new_block(Handle handle) {
-  if (predefined_like(handle) != kTargetDevice || !llvm_offload()) return std::nullopt;
-  return llvm_runtime()->get_default_device();
+  if (predefined_like(handle) != kTargetDevice || !runtimes::libomptarget()) return std::nullopt;
+  return runtimes::libomp()->get_default_device();
 }
 
 bool clear(const Block& block) {
   if (!block.device) return memset(block.address, 0, block.size) != nullptr;
-  if (const auto fill = llvm_offload()->target_memset)
+  if (const auto fill = runtimes::libomptarget()->target_memset)
     return fill(block.address, 0, block.size, *block.device) != nullptr;
   report_error("omp_calloc: this libomptarget cannot clear device memory; use omp_alloc");
   return false;
@@ -80,10 +80,10 @@ bool clear(const Block& block) {
 
 }  // namespace
 
-bool is_space(SpaceHandle space) { return is_target_number(space) && llvm_runtime(); }
+bool is_space(SpaceHandle space) { return is_target_number(space) && runtimes::libomp(); }
 
 bool is_allocator(Handle handle) {
-  return is_target_number(handle) ? llvm_runtime() != nullptr
+  return is_target_number(handle) ? runtimes::libomp() != nullptr
                                   : made_allocators.find(key_of(handle)).has_value();
 }
 
@@ -108,7 +108,7 @@ Handle create_allocator(SpaceHandle space, std::span<const Trait> traits) {
       passed[count++] = trait;
     }
   }
-  const LlvmRuntime& libomp = *llvm_runtime();
+  const runtimes::Libomp& libomp = *runtimes::libomp();
   const Handle handle = libomp.init_allocator(libomp.thread(), space, count, passed);
   if (!handle || made_allocators.put(key_of(handle), {space, falls_back ? fb_data : 0}))
     return handle;
@@ -118,7 +118,7 @@ Handle create_allocator(SpaceHandle space, std::span<const Trait> traits) {
 
 void destroy_allocator(Handle handle) {
   made_allocators.erase(key_of(handle));
-  const LlvmRuntime& libomp = *llvm_runtime();
+  const runtimes::Libomp& libomp = *runtimes::libomp();
   libomp.destroy_allocator(libomp.thread(), handle);
 }
 
@@ -129,7 +129,7 @@ Handle fallback_of(Handle handle) {
 std::optional<Block> allocate(size_t size, size_t alignment, bool zeroed, Handle handle) {
   // libomp adds its header to the size unchecked.
   if (size > PTRDIFF_MAX) return std::nullopt;
-  const LlvmRuntime& libomp = *llvm_runtime();
+  const runtimes::Libomp& libomp = *runtimes::libomp();
   void* address =
       libomp.aligned_alloc
           ? libomp.aligned_alloc(libomp.thread(), std::max(alignment, alignof(max_align_t)), size,
@@ -144,7 +144,7 @@ std::optional<Block> allocate(size_t size, size_t alignment, bool zeroed, Handle
 
 void release(const Block& block) {
   made_blocks.erase(block.address);
-  const LlvmRuntime& libomp = *llvm_runtime();
+  const runtimes::Libomp& libomp = *runtimes::libomp();
   // libomp frees on the default device of the moment, and 19 only through a predefined allocator.
   const int current = libomp.get_default_device();
   libomp.set_default_device(block.device.value_or(current));
@@ -156,7 +156,8 @@ std::optional<Block> find_recorded(void* address) { return made_blocks.find(addr
 
 std::optional<Block> find(void* address) {
   if (const std::optional<Block> recorded = find_recorded(address)) return recorded;
-  const std::optional<LlvmHeader> header = llvm_runtime() ? llvm_header_of(address) : std::nullopt;
+  const std::optional<runtimes::LlvmHeader> header =
+      runtimes::libomp() ? runtimes::llvm_header_of(address) : std::nullopt;
   if (!header) return std::nullopt;
   return Block{address, header->size, header->allocator, {}};
 }
@@ -164,9 +165,10 @@ std::optional<Block> find(void* address) {
 bool copy(const Block& to, const Block& from) {
   const size_t size = std::min(to.size, from.size);
   if (!to.device && !from.device) return memcpy(to.address, from.address, size) != nullptr;
-  const int host = llvm_runtime()->get_initial_device();
-  return llvm_offload()->target_memcpy(to.address, from.address, size, 0, 0,
-                                       to.device.value_or(host), from.device.value_or(host)) == 0;
+  const int host = runtimes::libomp()->get_initial_device();
+  return runtimes::libomptarget()->target_memcpy(to.address, from.address, size, 0, 0,
+                                                 to.device.value_or(host),
+                                                 from.device.value_or(host)) == 0;
 }
 
 void on_fork(ForkPhase phase) {

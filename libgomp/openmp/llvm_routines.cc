@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "libgomp/openmp/abi.h"
-#include "libgomp/openmp/routes.h"
+#include "libgomp/openmp/fast_path.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/message.h"
 

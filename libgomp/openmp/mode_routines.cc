@@ -1,16 +1,16 @@
 // The runtime's half of -foffload-memory; redirect/ is the half that is linked into the program.
-#include "libgomp/linux/lock_all.h"
+#include "libgomp/device/usm.h"
 #include "libgomp/openmp/blocks.h"
+#include "libgomp/openmp/fast_path.h"
 #include "libgomp/openmp/modes.h"
-#include "libgomp/openmp/routes.h"
+#include "libgomp/os/lock_all.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 #include "libgomp/target.h"
-#include "libgomp/trace/events.h"
-#include "libgomp/usm.h"
+#include "libgomp/tracing/events.h"
 #include "libgomp/watch/watch.h"
 
 using namespace ompmem;
@@ -33,7 +33,7 @@ Handle find_allocator() {
   const DriverScope scope;
   bool possible = false;
   if (mode == Mode::kUnified) {
-    possible = has_usm_devices();
+    possible = device::any_has_usm();
   } else if (const std::optional<PageLocker> locker = page_locker_if_settled()) {
     possible = locker->plugin != nullptr;
   } else {
@@ -51,7 +51,7 @@ Handle find_allocator() {
 Handle mode_allocator() {
   if (DriverScope::is_inside()) return kNullAllocator;
   const OutsideForkWindow outside;
-  if (!ompmem_mode_state.has_blocks || plugins_were_dropped()) return find_allocator();
+  if (!ompmem_mode_state.has_blocks || plugins::were_dropped()) return find_allocator();
   return mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
 }
 
@@ -60,7 +60,7 @@ Handle mode_allocator() {
 OMPMEM_EXPORT void GOMP_enable_pinned_mode() {
   const KeepErrno keep;
   static constinit Once once;
-  once.run(backend::lock_all_memory);
+  once.run(os::lock_all_memory);
 }
 
 void ompmem_mode_expect(Mode wanted) { expected_mode = wanted; }

@@ -1,15 +1,15 @@
 // The entry points that stand in for libgomp's. Each Fortran wrapper follows its C routine.
 #include <bit>
 
-#include "libgomp/host_runtime.h"
 #include "libgomp/objects/pool.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/blocks.h"
 #include "libgomp/openmp/checks.h"
 #include "libgomp/openmp/default_allocator.h"
+#include "libgomp/openmp/fast_path.h"
 #include "libgomp/openmp/llvm_memory.h"
-#include "libgomp/openmp/routes.h"
 #include "libgomp/openmp/selection.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
@@ -29,13 +29,13 @@ void* allocate_aligned(const char* routine, size_t alignment, size_t size, Conte
 }
 
 // These two keep the registers that a private record's fast path needs out of the common one.
-[[gnu::noinline]] void* allocate_unrouted(size_t size, Handle handle, const void* caller) {
-  if (void* block = allocate_unrouted_cached(size, handle)) return block;
+[[gnu::noinline]] void* allocate_private(size_t size, Handle handle, const void* caller) {
+  if (void* block = allocate_private_cached(size, handle)) return block;
   return allocate(size, 1, Contents::kAny, handle, caller);
 }
 
 [[gnu::noinline]] void free_uncached(void* block, Handle handle, const void* caller) {
-  if (watch::is_on() || !pool::ThreadCache::push_on_tab(block, handle))
+  if (watch::is_on() || !pool::ThreadCache::push_with_credit(block, handle))
     deallocate(block, handle, caller);
 }
 
@@ -43,7 +43,7 @@ void* allocate_aligned(const char* routine, size_t alignment, size_t size, Conte
                                             const void* caller) {
   void* block =
       alignment <= pool::kMinAlignment
-          ? allocate_unrouted(size, handle, caller)
+          ? allocate_private(size, handle, caller)
           : allocate_aligned("allocate clause", alignment, size, Contents::kAny, handle, caller);
   if (!block && size != 0)
     exit_with("out of memory allocating %zu bytes for an allocate clause", size);
@@ -60,7 +60,7 @@ std::optional<AskedTraits> check_traits(SpaceHandle space, int64_t count, const 
   const auto traits = make_traits(space, {list, static_cast<size_t>(count)}, problem);
   if (!traits || traits->fb_data == kNullAllocator || Allocator::find(traits->fb_data) ||
       objects::Pool::known(traits->fb_data) || is_libomps(traits->fb_data) ||
-      (is_foreign(traits->fb_data) && host_allocators()))
+      (is_foreign(traits->fb_data) && runtimes::libgomp_allocators()))
     return traits;
   return problem.set("fb_data is %#zx, but must be a live allocator", traits->fb_data);
 }
@@ -83,7 +83,8 @@ void destroy_allocator(Handle handle, const void* caller) {
   if (handle == kNullAllocator || objects::Pool::known(handle) || Allocator::destroy(handle))
     return;
   if (is_foreign(handle) && is_libomps(handle)) return llvm_memory::destroy_allocator(handle);
-  if (const HostRuntime* runtime = is_foreign(handle) ? host_allocators() : nullptr)
+  if (const runtimes::Libgomp* runtime =
+          is_foreign(handle) ? runtimes::libgomp_allocators() : nullptr)
     return runtime->destroy_allocator(handle);
   if (handle >= kFirstSharedHandle && !Allocator::find(handle)) check_dead_handle(handle, caller);
   report_error(
@@ -96,9 +97,9 @@ void destroy_allocator(Handle handle, const void* caller) {
 template <class Pause>
 int pause_and_trim(Pause pause) {
   const OutsideForkWindow outside;
-  const HostRuntime* runtime = host_runtime();
+  const runtimes::Libgomp* runtime = runtimes::libgomp();
   int result = runtime && runtime->pause_resource ? pause(*runtime) : 0;
-  if (const LlvmRuntime* libomp = result == 0 ? llvm_runtime() : nullptr) {
+  if (const runtimes::Libomp* libomp = result == 0 ? runtimes::libomp() : nullptr) {
     const int of_libomp = pause(*libomp);
     if (!runtime) result = of_libomp;  // Otherwise the device numbers are libgomp's.
   }
@@ -118,7 +119,7 @@ int pause_and_trim(Pause pause) {
 OMPMEM_EXPORT void* omp_alloc(size_t size, Handle handle) {
   if (void* block = allocate_cached(size, handle)) [[likely]]
     return block;
-  return allocate_unrouted(size, handle, OMPMEM_CALLER);
+  return allocate_private(size, handle, OMPMEM_CALLER);
 }
 
 OMPMEM_EXPORT void omp_free(void* block, Handle handle) { free_block(block, handle); }
@@ -178,10 +179,10 @@ OMPMEM_EXPORT Handle omp_get_default_allocator() { return default_allocator(); }
 OMPMEM_EXPORT Handle omp_get_default_allocator_() { return default_allocator(); }
 
 OMPMEM_EXPORT void omp_set_default_device(int device) {
-  if (device == kOmpDefaultDevice) return;
+  if (device == runtimes::kOmpDefaultDevice) return;
   const OutsideForkWindow outside;
-  if (device != default_device()) close_unified_routes();
-  set_default_device(device);
+  if (device != runtimes::default_device()) close_unified_fast_paths();
+  runtimes::set_default_device(device);
   if (awaits_device_hint()) hint_device(device);
 }
 OMPMEM_EXPORT void omp_set_default_device_(const int32_t* device) {

@@ -2,19 +2,19 @@
 
 #include <bit>
 
-#include "libgomp/devices.h"
-#include "libgomp/host_runtime.h"
+#include "libgomp/device/table.h"
+#include "libgomp/device/usm.h"
 #include "libgomp/objects/pool.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/target.h"
-#include "libgomp/usm.h"
 
 namespace ompmem::openmp {
 namespace {
 
 constexpr DeviceSet set_of(int device) { return DeviceSet{1} << device; }
 
-int countable_devices() { return std::min(usm_device_count(), ChosenSpace::kMostDevices); }
+int countable_devices() { return std::min(device::usm_count(), ChosenSpace::kMostDevices); }
 
 DeviceSet every_device() { return set_of(countable_devices()) - 1; }
 
@@ -27,17 +27,18 @@ bool holds_for_each(DeviceSet devices, Predicate holds) {
 
 // libomp counts libomptarget's devices, which may be fewer or more than the plugins' GPUs.
 bool is_libomps_host(intptr_t number) {
-  const LlvmRuntime* libomp = host_runtime() ? nullptr : llvm_runtime();
+  const runtimes::Libomp* libomp = runtimes::libgomp() ? nullptr : runtimes::libomp();
   return libomp && number == libomp->get_initial_device();
 }
 
 // A GPU's number, or kHostDevice.
 std::optional<int> device_numbered(intptr_t number, Problem& problem) {
-  const int count = usm_device_count();
+  const int count = device::usm_count();
   if (number == kInitialDevice || number == count || (number > count && is_libomps_host(number)))
-    return kHostDevice;
-  const intptr_t device = number == kOmpDefaultDevice ? usm_default_device() : number;
-  if (device >= kHostDevice && device < countable_devices()) return static_cast<int>(device);
+    return device::kHostDevice;
+  const intptr_t device = number == runtimes::kOmpDefaultDevice ? device::usm_default() : number;
+  if (device >= device::kHostDevice && device < countable_devices())
+    return static_cast<int>(device);
   return problem.set("there is no device %zd; use a number from 0 to %d, or the host's, %d", number,
                      std::max(countable_devices() - 1, 0), count);
 }
@@ -51,20 +52,20 @@ bool is_coherent(PluginDevice device, ompmem_plugin_memory memory, unsigned want
 
 bool have_usm(DeviceSet devices, unsigned coherence) {
   return holds_for_each(devices, [=](int device) {
-    return !usm_source(device).obstacle &&
-           is_coherent(plugin_device(device), OMPMEM_PLUGIN_USM, coherence);
+    return !device::usm_source(device).obstacle &&
+           is_coherent(device::plugin_of(device), OMPMEM_PLUGIN_USM, coherence);
   });
 }
 
 // The process pins through one device, which becomes this one unless that choice has been made.
 PageLocker page_locker_near(int device) {
-  if (plugin_device(device).plugin) hint_device(device);
+  if (device::plugin_of(device).plugin) hint_device(device);
   return page_locker();
 }
 
 bool reach_pinned(DeviceSet devices, const PageLocker& locker, unsigned coherence) {
   return holds_for_each(devices, [&](int number) {
-    const PluginDevice device = plugin_device(number);
+    const PluginDevice device = device::plugin_of(number);
     if (!locker.plugin || device.plugin != locker.plugin) return false;
     const DriverScope scope;
     return (!device.plugin->can_page_lock || device.plugin->can_page_lock(device.ordinal)) &&
@@ -83,7 +84,7 @@ class Selector {
         !check(asked_.preferred_device, "preferred_device", preferred_) || !pin_as_asked())
       return std::nullopt;
     if (const Handle pool = scratch_pool()) return Selection{traits_, pool};
-    const bool is_shared = traits_.kind.space == backend::Space::kUnified;
+    const bool is_shared = traits_.kind.space == linux::Space::kUnified;
     if (!(is_shared ? share() : stay_on_host())) return std::nullopt;
     return Selection{traits_};
   }
@@ -98,7 +99,8 @@ class Selector {
     if (!number) return true;
     if (!(device = device_numbered(*number, problem_))) return false;
     const std::optional<ChosenSpace>& space = asked_.space;
-    if (!space || (*device == kHostDevice ? space->has_host : space->devices & set_of(*device)))
+    if (!space ||
+        (*device == device::kHostDevice ? space->has_host : space->devices & set_of(*device)))
       return true;
     problem_.set("%s is %zd, but must be one of the devices of the memory space", trait, *number);
     return false;
@@ -106,12 +108,12 @@ class Selector {
 
   // Pinned memory lies on the host, whoever pins it.
   bool pin_as_asked() {
-    if (!traits_.kind.pinned || pin_.value_or(kHostDevice) == kHostDevice) {
+    if (!traits_.kind.pinned || pin_.value_or(device::kHostDevice) == device::kHostDevice) {
       pin_.reset();
       return true;
     }
     const PageLocker locker = page_locker_near(*pin_);
-    const PluginDevice device = plugin_device(*pin_);
+    const PluginDevice device = device::plugin_of(*pin_);
     if (locker.plugin && locker.plugin == device.plugin && locker.device == device.ordinal)
       return true;
     problem_.set(
@@ -131,21 +133,21 @@ class Selector {
       return kNullAllocator;
     const objects::Nature nature{OMPMEM_KIND_DEVICE, std::countr_zero(space->devices)};
     // A number that means both a GPU and the host gets memory that both can use.
-    if (nature.device >= usm_device_count() || is_libomps_host(nature.device))
+    if (nature.device >= device::usm_count() || is_libomps_host(nature.device))
       return kNullAllocator;
     const objects::Pool* pool = objects::Pool::builtin(objects::builtin_provider(nature));
     return pool ? pool->handle() : kNullAllocator;
   }
 
   bool stay_on_host() {
-    const bool prefers_gpu = preferred_.value_or(kHostDevice) != kHostDevice;
+    const bool prefers_gpu = preferred_.value_or(device::kHostDevice) != device::kHostDevice;
     if (!traits_.kind.pinned)
       return !prefers_gpu ||
              refuse(
                  "preferred_device names a GPU, which cannot reach this memory; add the pinned "
                  "trait, or use a space that has the device");
     if (!prefers_gpu && asked_.coherence == 0) return true;
-    const PageLocker locker = page_locker_near(prefers_gpu ? *preferred_ : kHostDevice);
+    const PageLocker locker = page_locker_near(prefers_gpu ? *preferred_ : device::kHostDevice);
     return !locker.plugin ||
            is_coherent({locker.plugin, locker.device}, OMPMEM_PLUGIN_PINNED, asked_.coherence) ||
            refuse(kIncoherent);
@@ -154,10 +156,10 @@ class Selector {
   // Whose memory it is to be; nothing to leave that to each request's default device.
   std::optional<int> owner() const {
     if (pin_) return pin_;
-    if (preferred_.value_or(kHostDevice) != kHostDevice) return preferred_;
+    if (preferred_.value_or(device::kHostDevice) != device::kHostDevice) return preferred_;
     if (!asked_.space) return std::nullopt;
     const DeviceSet devices = asked_.space->devices;
-    const int usual = std::clamp(usm_default_device(), 0, ChosenSpace::kMostDevices);
+    const int usual = std::clamp(device::usm_default(), 0, ChosenSpace::kMostDevices);
     return devices & set_of(usual) ? usual : std::countr_zero(devices);
   }
 
@@ -167,22 +169,23 @@ class Selector {
                               : device     ? set_of(*device)
                                            : every_device();
     if (devices == 0) return true;  // Ordinary memory stands in, and only the host uses it.
-    const Plugin* plugin = plugin_device(device.value_or(kHostDevice)).plugin;
+    const Plugin* plugin = device::plugin_of(device.value_or(device::kHostDevice)).plugin;
     if (device && !holds_for_each(devices, [=](int it) {
-          return plugin && plugin_device(it).plugin == plugin;
+          return plugin && device::plugin_of(it).plugin == plugin;
         }))
       return refuse(
           "no one ompmem plugin serves all these devices; choose those of one vendor, and check "
           "OMPMEM_PLUGIN");
-    backend::Kind& kind = traits_.kind;
+    linux::Kind& kind = traits_.kind;
     kind.device = device.value_or(0);
     traits_.names_device = device.has_value();
     if (!kind.pinned && have_usm(devices, asked_.coherence)) {
       if (preferred_)
-        kind.home = *preferred_ == kHostDevice ? backend::Home::kHost : backend::Home::kDevice;
+        kind.home = *preferred_ == device::kHostDevice ? linux::Home::kHost : linux::Home::kDevice;
       return true;
     }
-    if (!reach_pinned(devices, page_locker_near(device.value_or(kHostDevice)), asked_.coherence))
+    if (!reach_pinned(devices, page_locker_near(device.value_or(device::kHostDevice)),
+                      asked_.coherence))
       return refuse(asked_.coherence != 0
                         ? kIncoherent
                         : "these devices reach neither unified shared memory nor this process's "
@@ -222,13 +225,13 @@ std::optional<ChosenSpace> choose_space(std::optional<std::span<const int>> numb
     return problem.set("%#zx is no predefined memory space; use one from <omp.h>", base);
   ChosenSpace space{0, with_host || of_base->follows_default_device(),
                     of_base->kind.placement.memory_class};
-  if (!numbers && usm_device_count() > ChosenSpace::kMostDevices)
+  if (!numbers && device::usm_count() > ChosenSpace::kMostDevices)
     return problem.set("a space has at most %d devices; list some", ChosenSpace::kMostDevices);
   if (!numbers) space.devices = every_device();
   for (const int number : numbers.value_or(std::span<const int>{})) {
     const std::optional<int> device = device_numbered(number, problem);
     if (!device) return std::nullopt;
-    if (*device == kHostDevice)
+    if (*device == device::kHostDevice)
       space.has_host = true;
     else
       space.devices |= set_of(*device);
@@ -239,11 +242,11 @@ std::optional<ChosenSpace> choose_space(std::optional<std::span<const int>> numb
 
 int resource_count(const Selection& selection, const AskedTraits& asked) {
   if (selection.scratch_pool) return 1;
-  const backend::Kind& kind = selection.traits.kind;
-  const bool migrates = kind.space == backend::Space::kUnified && !kind.pinned;
+  const linux::Kind& kind = selection.traits.kind;
+  const bool migrates = kind.space == linux::Space::kUnified && !kind.pinned;
   const std::optional<ChosenSpace>& space = asked.devices.space;
-  const int gpus = !migrates ? 0 : space ? std::popcount(space->devices) : usm_device_count();
-  return gpus + backend::storage_resource_count(kind.placement.memory_class);
+  const int gpus = !migrates ? 0 : space ? std::popcount(space->devices) : device::usm_count();
+  return gpus + numa::storage_resource_count(kind.placement.memory_class);
 }
 
 }  // namespace ompmem::openmp

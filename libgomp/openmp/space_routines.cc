@@ -115,6 +115,6 @@ OMPMEM_EXPORT size_t omp_get_memspace_pagesize(SpaceHandle space) {
   return answer_or(
       size_t{0}, __func__, [=](Problem& problem) { return plain_memory(space, problem); },
       [](const Plain& plain) {
-        return backend::page_size_of(plain.asked.kind.placement.memory_class);
+        return numa::page_size_of(plain.asked.kind.placement.memory_class);
       });
 }

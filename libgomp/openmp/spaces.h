@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "libgomp/linux/placement.h"
+#include "libgomp/numa/placement.h"
 #include "libgomp/openmp/abi.h"
 
 namespace ompmem::openmp {
@@ -16,7 +16,7 @@ struct ChosenSpace {
 
   DeviceSet devices = 0;
   bool has_host = false;
-  backend::MemoryClass memory_class = backend::MemoryClass::kDefault;
+  numa::MemoryClass memory_class = numa::MemoryClass::kDefault;
 
   constexpr SpaceHandle handle() const {
     return kTag << kTagShift | SpaceHandle{has_host} << kHostShift |
@@ -26,7 +26,7 @@ struct ChosenSpace {
   static constexpr std::optional<ChosenSpace> of(SpaceHandle handle) {
     const ChosenSpace space{handle & ((DeviceSet{1} << kMostDevices) - 1),
                             (handle >> kHostShift & 1) != 0,
-                            static_cast<backend::MemoryClass>(handle >> kMostDevices & 3)};
+                            static_cast<numa::MemoryClass>(handle >> kMostDevices & 3)};
     if (space.handle() != handle || (space.devices == 0 && !space.has_host)) return std::nullopt;
     return space;
   }

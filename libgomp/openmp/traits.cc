@@ -11,27 +11,27 @@
 namespace ompmem::openmp {
 namespace {
 
-using backend::MemoryClass;
-using backend::Partition;
+using numa::MemoryClass;
+using numa::Partition;
 
 struct SpaceName {
   std::string_view name;
   SpaceHandle handle;
-  backend::Space space;
+  linux::Space space;
   MemoryClass memory_class = MemoryClass::kDefault;
 };
 
 constexpr SpaceName kSpaces[] = {
-    {"omp_default_mem_space", kDefaultMemSpace, backend::Space::kHost},
-    {"omp_default_mem_space", kLlvmDefaultMemSpace, backend::Space::kHost},
-    {"omp_large_cap_mem_space", kLargeCapMemSpace, backend::Space::kHost,
+    {"omp_default_mem_space", kDefaultMemSpace, linux::Space::kHost},
+    {"omp_default_mem_space", kLlvmDefaultMemSpace, linux::Space::kHost},
+    {"omp_large_cap_mem_space", kLargeCapMemSpace, linux::Space::kHost,
      MemoryClass::kLargeCapacity},
-    {"omp_const_mem_space", kConstMemSpace, backend::Space::kHost},
-    {"omp_high_bw_mem_space", kHighBwMemSpace, backend::Space::kHost, MemoryClass::kHighBandwidth},
-    {"omp_low_lat_mem_space", kLowLatMemSpace, backend::Space::kHost, MemoryClass::kLowLatency},
-    {"ompx_unified_shared_mem_space", kUnifiedSharedMemSpace, backend::Space::kUnified},
-    {"ompx_gnu_managed_mem_space", kManagedMemSpace, backend::Space::kUnified},
-    {"ompx_host_mem_space", kHostMemSpace, backend::Space::kHost},
+    {"omp_const_mem_space", kConstMemSpace, linux::Space::kHost},
+    {"omp_high_bw_mem_space", kHighBwMemSpace, linux::Space::kHost, MemoryClass::kHighBandwidth},
+    {"omp_low_lat_mem_space", kLowLatMemSpace, linux::Space::kHost, MemoryClass::kLowLatency},
+    {"ompx_unified_shared_mem_space", kUnifiedSharedMemSpace, linux::Space::kUnified},
+    {"ompx_gnu_managed_mem_space", kManagedMemSpace, linux::Space::kUnified},
+    {"ompx_host_mem_space", kHostMemSpace, linux::Space::kHost},
 };
 
 struct KeyName {
@@ -168,7 +168,7 @@ std::optional<AskedTraits> traits_of_space(SpaceHandle handle) {
     AskedTraits traits{traits_in(chosen->memory_class), {}};
     traits.devices.space = chosen;
     if (chosen->devices == 0) return traits;
-    traits.kind.space = backend::Space::kUnified;
+    traits.kind.space = linux::Space::kUnified;
     traits.fallback = kNullFb;
     return traits;
   }

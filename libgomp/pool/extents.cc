@@ -9,7 +9,7 @@ namespace ompmem::pool {
 
 TakenSpan Extents::take(const SpanRequest& request) {
   const TakenSpan reused = reuse(request);
-  return reused.span || request.effort == Effort::kReuse ? reused : grow(request);
+  return reused.span || request.level == RetryLevel::kReuse ? reused : grow(request);
 }
 
 // The bytes that a small-block request takes from a span that is shorter than it wanted.
@@ -94,7 +94,7 @@ TakenSpan Extents::grow(const SpanRequest& request) {
   if (!request.is_thorough() && (call.must_wait_for_turn() || shortage_.is_exhausted())) return {};
   const size_t least = align_up(request.block, policy.granule);
   size_t size = least;
-  Chunks evicted;
+  Chunks detached;
   {
     const Lock lock(mutex_);
     policy_ = policy;
@@ -104,9 +104,9 @@ TakenSpan Extents::grow(const SpanRequest& request) {
       size = align_up(request.size, policy.granule);
     // Idle chunks that could not serve this request make room for the one that will.
     retention_.note_use(tiling_.in_use() + request.size);
-    if (may_release()) evict_idle_beyond(allowance(size), evicted);
+    if (may_release()) detach_idle_beyond(allowance(size), detached);
   }
-  release(evicted);
+  release(detached);
   Region region;
   for (;;) {
     const bool zeroed = request.zeroed && size == request.size;
@@ -251,13 +251,13 @@ bool Extents::exceeds_reserve() {
   return tiling_.held() > policy_.reserve;
 }
 
-void Extents::count(Census& census) {
+void Extents::count(Statistics& statistics) {
   const Lock lock(mutex_);
-  census.requests += counts_.requests;
-  census.fetches = counts_.fetches;
-  census.held = tiling_.held();
-  census.peak_held = counts_.peak_held;
-  census.free += tiling_.free_bytes();
+  statistics.requests += counts_.requests;
+  statistics.fetches = counts_.fetches;
+  statistics.held = tiling_.held();
+  statistics.peak_held = counts_.peak_held;
+  statistics.free += tiling_.free_bytes();
 }
 
 void Extents::on_fork(ForkPhase phase) {
@@ -266,8 +266,8 @@ void Extents::on_fork(ForkPhase phase) {
       provider_.disown(chunk.region);
       // Frees of the parent's small blocks must not reach a thread cache.
       for (Span* span = chunk.first; span; span = span->above) {
-        // One that is on its way into a lane or out of it has no blocks in use.
-        if (page_map::span_of(span->base) != span || !span->lane) continue;
+        // One that is on its way into the lists or out of them has no blocks in use.
+        if (page_map::span_of(span->base) != span || !span->lists) continue;
         span->bin = 0;
         page_map::enter_small(*span);
       }

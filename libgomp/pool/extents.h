@@ -2,11 +2,11 @@
 
 #include <atomic>
 
-#include "libgomp/pool/census.h"
 #include "libgomp/pool/checker.h"
-#include "libgomp/pool/effort.h"
 #include "libgomp/pool/retention.h"
+#include "libgomp/pool/retry_level.h"
 #include "libgomp/pool/shortage.h"
+#include "libgomp/pool/statistics.h"
 #include "libgomp/pool/tiling.h"
 #include "libgomp/support/mutex.h"
 
@@ -18,9 +18,9 @@ struct SpanRequest {
   size_t block;  // If `size` is not to be had, whole blocks of this many bytes will do.
   size_t alignment = kPageSize;
   bool zeroed = false;  // The caller will clear the span's dirty part.
-  Effort effort = Effort::kNormal;
+  RetryLevel level = RetryLevel::kNormal;
 
-  bool is_thorough() const { return effort == Effort::kThorough; }
+  bool is_thorough() const { return level == RetryLevel::kThorough; }
 };
 
 struct TakenSpan {
@@ -69,7 +69,7 @@ class Extents {
   }
 
   bool exceeds_reserve();
-  void count(Census& census);
+  void count(Statistics& statistics);
   void on_fork(ForkPhase phase);
 
   Provider& provider() const { return provider_; }
@@ -95,12 +95,12 @@ class Extents {
   bool may_release() const;
   bool has_excess();
   bool oldest_idle_has_expired();
-  size_t evict_idle_beyond(size_t allowance, Chunks& evicted);
-  void evict_free_parts(Chunks& evicted);
-  void evict_reserved(Chunks& evicted);
-  void vacate(Chunk& chunk);
-  void evict(Chunk* chunk, Chunks& evicted);
-  bool release(Chunks& evicted);
+  size_t detach_idle_beyond(size_t allowance, Chunks& detached);
+  void detach_free_parts(Chunks& detached);
+  void detach_reserved(Chunks& detached);
+  void free_all_spans(Chunk& chunk);
+  void detach(Chunk* chunk, Chunks& detached);
+  bool release(Chunks& detached);
 
   Provider& provider_;
   std::atomic<size_t> keep_{0};  // Two of the policy's values, for readers without the lock.
@@ -113,7 +113,7 @@ class Extents {
   Milliseconds retry_release_at_ = 0;  // After the provider refused one; else 0.
   Milliseconds last_look_ = 0;
   unsigned clock_skips_ = 0;
-  Census counts_;  // Of large requests, fetches and the peak.
+  Statistics counts_;  // Of large requests, fetches and the peak.
   CheckSchedule checks_;
   Tiling tiling_;
 };

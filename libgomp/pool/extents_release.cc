@@ -45,38 +45,38 @@ bool Extents::oldest_idle_has_expired() {
 
 void Extents::release_excess() {
   const Shortage::Call call(shortage_);
-  Chunks evicted;
+  Chunks detached;
   {
     const Lock lock(mutex_);
     retry_release_at_ = 0;
     while (tiling_.idle_bytes() > policy_.keep && oldest_idle_has_expired()) {
       retention_.forgot(tiling_.idle().front()->region.size);
-      evict(tiling_.idle().front(), evicted);
+      detach(tiling_.idle().front(), detached);
     }
-    retention_.gave_back(evict_idle_beyond(allowance(), evicted));
+    retention_.gave_back(detach_idle_beyond(allowance(), detached));
   }
-  release(evicted);
+  release(detached);
 }
 
 bool Extents::trim(Trim how) {
   const Shortage::Call call(shortage_);
-  Chunks evicted;
+  Chunks detached;
   {
     const Lock lock(mutex_);
     if (how != Trim::kForRetry) retention_ = {};
-    if (how != Trim::kToReserve) evict_free_parts(evicted);
-    if (how == Trim::kAll) evict_reserved(evicted);
-    evict_idle_beyond(how == Trim::kToReserve ? policy_.reserve : 0, evicted);
+    if (how != Trim::kToReserve) detach_free_parts(detached);
+    if (how == Trim::kAll) detach_reserved(detached);
+    detach_idle_beyond(how == Trim::kToReserve ? policy_.reserve : 0, detached);
     check_if_due();
   }
-  return release(evicted);
+  return release(detached);
 }
 
 bool Extents::release_all() {
   bool released = true;
   // An exiting thread may be releasing the excess, and attach again what is refused.
   for (;; shortage_.await_calls()) {
-    Chunks evicted;
+    Chunks detached;
     {
       const Lock lock(mutex_);
       if (tiling_.chunks().empty() && !shortage_.has_calls()) {
@@ -87,11 +87,11 @@ bool Extents::release_all() {
         return released;
       }
       while (Chunk* chunk = tiling_.chunks().front()) {
-        vacate(*chunk);
-        evict(chunk, evicted);
+        free_all_spans(*chunk);
+        detach(chunk, detached);
       }
     }
-    while (Chunk* chunk = evicted.pop_front()) {
+    while (Chunk* chunk = detached.pop_front()) {
       released &= provider_.release(chunk->region);
       Tiling::delete_chunk(chunk);
     }
@@ -100,37 +100,37 @@ bool Extents::release_all() {
 
 // Frees every span, whatever blocks it has.
 // NOLINTBEGIN(clang-analyzer-unix.Malloc): it takes Tiling::free for the C library's.
-void Extents::vacate(Chunk& chunk) {
+void Extents::free_all_spans(Chunk& chunk) {
   while (Span* span = chunk.first->is_free ? chunk.first->above : chunk.first) {
     if (page_map::span_of(span->base) == span)
-      span->lane ? page_map::remove_small(*span) : page_map::set_large(span->base, nullptr);
+      span->lists ? page_map::remove_small(*span) : page_map::set_large(span->base, nullptr);
     tiling_.free(span);
   }
 }
 // NOLINTEND(clang-analyzer-unix.Malloc)
 
-void Extents::evict_reserved(Chunks& evicted) {
+void Extents::detach_reserved(Chunks& detached) {
   for (Chunk* next = tiling_.chunks().front(); Chunk* chunk = next;) {
     next = Chunks::next(chunk);
     if (chunk->use == Use::kReserved && !chunk->survives_trim && chunk->first->is_free &&
         chunk->first->fills_chunk())
-      evict(chunk, evicted);
+      detach(chunk, detached);
   }
 }
 
-// Returns the bytes evicted, not counting inherited chunks, which always go.
-size_t Extents::evict_idle_beyond(size_t allowance, Chunks& evicted) {
-  while (!tiling_.discarded().empty()) evict(tiling_.discarded().front(), evicted);
+// Returns the bytes detached, not counting inherited chunks, which always go.
+size_t Extents::detach_idle_beyond(size_t allowance, Chunks& detached) {
+  while (!tiling_.discarded().empty()) detach(tiling_.discarded().front(), detached);
   const size_t before = tiling_.idle_bytes();
   while (tiling_.idle_bytes() > allowance) {
     // A chunk that cannot stay in any case must not push the others out first.
     Chunk* newest = tiling_.idle().back();
-    evict(newest->region.size > allowance ? newest : tiling_.idle().front(), evicted);
+    detach(newest->region.size > allowance ? newest : tiling_.idle().front(), detached);
   }
   return before - tiling_.idle_bytes();
 }
 
-void Extents::evict_free_parts(Chunks& evicted) {
+void Extents::detach_free_parts(Chunks& detached) {
   // Each hole may cost the process one of its limited number of mappings.
   constexpr size_t kMostHoles = 1024;
   const size_t granule = policy_.granule;
@@ -143,20 +143,20 @@ void Extents::evict_free_parts(Chunks& evicted) {
     span = tiling_.narrow(span, offset, (span->size - offset) / granule * granule);
     if (!tiling_.isolate(span)) return tiling_.free(span);
     tiling_.detach(span->chunk);
-    evicted.push_back(span->chunk);
+    detached.push_back(span->chunk);
   }
 }
 
-void Extents::evict(Chunk* chunk, Chunks& evicted) {
+void Extents::detach(Chunk* chunk, Chunks& detached) {
   tiling_.claim(chunk->first, chunk->use);
   tiling_.detach(chunk);
-  evicted.push_back(chunk);
+  detached.push_back(chunk);
 }
 
-bool Extents::release(Chunks& evicted) {
+bool Extents::release(Chunks& detached) {
   constexpr Milliseconds kPauseAfterRefusal = 1000;
   bool released = true;
-  while (Chunk* chunk = evicted.pop_front()) {
+  while (Chunk* chunk = detached.pop_front()) {
     if (provider_.release(chunk->region) || chunk->first->inherited) {
       Tiling::delete_chunk(chunk);
       continue;

@@ -24,41 +24,42 @@ Heap* heap_after(const Heap* heap) { return after(heaps, heap); }
 
 Heap::Heap(Provider& provider)
     : extents_(provider),
-      labelled_lane_({.heap = this, .extents = &extents_, .labelled = true, .label = {}}) {}
+      labelled_lists_({.heap = this, .extents = &extents_, .labelled = true, .label = {}}) {}
 
 Heap* Heap::create(Provider& provider, bool caches_labelled) {
   Heap* heap = metadata::create<Heap>(provider);
   if (!heap) return nullptr;
   const Lock lock(heaps_mutex);
-  heap->add(heap->labelled_lane_, caches_labelled);
+  heap->add(heap->labelled_lists_, caches_labelled);
   heaps.push_back(heap);
   return heap;
 }
 
-Lane* Heap::add_plain_lane(Label label) {
-  Lane* lane = metadata::create<Lane>(
-      Lane::Setup{.heap = this, .extents = &extents_, .labelled = false, .label = label});
-  if (!lane) return nullptr;
+CentralLists* Heap::add_plain_lists(Label label) {
+  CentralLists* lists = metadata::create<CentralLists>(
+      CentralLists::Setup{.heap = this, .extents = &extents_, .labelled = false, .label = label});
+  if (!lists) return nullptr;
   const Lock lock(heaps_mutex);
-  add(*lane, true);
-  return lane;
+  add(*lists, true);
+  return lists;
 }
 
-void Heap::add(Lane& lane, bool cached) {
-  if (cached) ThreadCache::enroll(lane, account_);
-  if (account_ == 0) account_ = lane.account;
-  lanes_.push_back(&lane);
+void Heap::add(CentralLists& lists, bool cached) {
+  if (cached) ThreadCache::enroll(lists, account_);
+  if (account_ == 0) account_ = lists.account;
+  all_lists_.push_back(&lists);
 }
 
-void Heap::seclude() {
+void Heap::begin_close() {
   closed_ = true;
   while (visitors_ != 0) nap();
 }
 
 bool Heap::close() {
-  seclude();
+  begin_close();
   ThreadCache::forget_all(account_);
-  for (Lane* lane = after(lanes_, nullptr); lane; lane = after(lanes_, lane)) lane->forget();
+  for (CentralLists* lists = after(all_lists_, nullptr); lists; lists = after(all_lists_, lists))
+    lists->forget();
   freed_run_ = learned_run_ = 0;
   reuses_ = 0;
   return extents_.release_all();
@@ -78,54 +79,52 @@ template <class Attempt>
 Outcome Heap::retry_in_shortage(Attempt attempt) {
   Shortage& shortage = extents_.shortage();
   const Shortage::Turn turn(shortage);
-  const auto reclaim_from = [](Heap& heap) {
-    return heap.extents_.shortage().reclaim_if_stale(
-        [&] { heap.reclaim(Extents::Trim::kForRetry); });
+  const auto trim_once = [](Heap& heap) {
+    return heap.extents_.shortage().trim_if_stale([&] { heap.trim(Extents::Trim::kForRetry); });
   };
-  reclaim_from(*this);
-  Outcome outcome = attempt(Effort::kThorough);
+  trim_once(*this);
+  Outcome outcome = attempt(RetryLevel::kThorough);
   if (outcome != Outcome::kNoMemory) return outcome;
   const unsigned lacking = provider().lacks();
   bool gained = false;
   for_each_open([&](Heap& other) {
-    if (&other != this && (other.provider().consumes() & lacking) != 0)
-      gained |= reclaim_from(other);
+    if (&other != this && (other.provider().consumes() & lacking) != 0) gained |= trim_once(other);
   });
-  if (gained) outcome = attempt(Effort::kThorough);
+  if (gained) outcome = attempt(RetryLevel::kThorough);
   if (outcome == Outcome::kNoMemory) shortage.note_retry_failed();
   return outcome;
 }
 
-bool Heap::settle() {
-  Holdback* const held = holdback;
-  return held && held->bytes() != 0 && held->settle();
+bool Heap::collect() {
+  PendingFrees* const held = pending_frees;
+  return held && held->bytes() != 0 && held->collect();
 }
 
-bool Heap::settle_others() {
+bool Heap::collect_others() {
   const unsigned lacking = provider().lacks();
   bool gained = false;
   for_each_open([&](Heap& other) {
-    if (&other != this && (other.provider().consumes() & lacking) != 0) gained |= other.settle();
+    if (&other != this && (other.provider().consumes() & lacking) != 0) gained |= other.collect();
   });
   return gained;
 }
 
 template <class Attempt>
-Outcome Heap::insist(Attempt attempt) {
-  Outcome outcome = attempt(Effort::kNormal);
+Outcome Heap::with_retries(Attempt attempt) {
+  Outcome outcome = attempt(RetryLevel::kNormal);
   if (outcome == Outcome::kNoMemory) [[unlikely]] {
     bool has_waited = false;
     const auto is_still_short = [&] {
       // A retry would give back what a wait has released, and a driver's free waits for all work.
-      if (std::exchange(has_waited, true)) outcome = attempt(Effort::kNormal);
+      if (std::exchange(has_waited, true)) outcome = attempt(RetryLevel::kNormal);
       if (outcome == Outcome::kNoMemory) outcome = retry_in_shortage(attempt);
       return outcome == Outcome::kNoMemory;
     };
-    if (Holdback* const held = holdback)
+    if (PendingFrees* const held = pending_frees)
       held->wait_while(is_still_short);
     else
       is_still_short();
-    if (outcome == Outcome::kNoMemory && settle_others()) is_still_short();
+    if (outcome == Outcome::kNoMemory && collect_others()) is_still_short();
   }
   if (outcome == Outcome::kDone) extents_.shortage().note_movement();
   return outcome;
@@ -133,15 +132,15 @@ Outcome Heap::insist(Attempt attempt) {
 
 void* Heap::allocate(const Request& request) {
   Result result{};
-  const auto attempt = [&](Effort effort) {
-    result = is_small(request.size, request.alignment) ? allocate_small(request, effort)
-                                                       : allocate_large(request, effort);
+  const auto attempt = [&](RetryLevel level) {
+    result = is_small(request.size, request.alignment) ? allocate_small(request, level)
+                                                       : allocate_large(request, level);
     return result.outcome;
   };
-  Holdback* const held = holdback.load(std::memory_order_acquire);
-  if (held && held->bytes() != 0 && attempt(Effort::kReuse) != Outcome::kDone) [[unlikely]]
+  PendingFrees* const held = pending_frees.load(std::memory_order_acquire);
+  if (held && held->bytes() != 0 && attempt(RetryLevel::kReuse) != Outcome::kDone) [[unlikely]]
     held->release_for(request.size);
-  if (!result.block && insist(attempt) != Outcome::kDone) return nullptr;
+  if (!result.block && with_retries(attempt) != Outcome::kDone) return nullptr;
   if (result.dirty_size == 0 || provider().zero(result.block, result.dirty_size))
     return result.block;
   Block::at(result.block).free();
@@ -149,51 +148,52 @@ void* Heap::allocate(const Request& request) {
 }
 
 bool Heap::reserve(size_t size, bool survives_trim) {
-  return insist([&](Effort effort) {
-           return extents_.reserve(size, survives_trim, effort == Effort::kThorough);
+  return with_retries([&](RetryLevel level) {
+           return extents_.reserve(size, survives_trim, level == RetryLevel::kThorough);
          }) == Outcome::kDone;
 }
 
-Heap::Result Heap::refill(Lane& lane, SizeClass size_class, bool single, Effort effort) {
+Heap::Result Heap::refill(CentralLists& lists, SizeClass size_class, bool single,
+                          RetryLevel level) {
   void* batch[kMaxBatch];
   // A bin with room takes frees unseen, so in a shortage it gets none until a request succeeds.
-  const bool planned = !single && effort != Effort::kThorough && extents_.shortage().is_over();
-  const unsigned wanted = planned ? ThreadCache::plan_refill(lane, size_class) : 1;
+  const bool planned = !single && level != RetryLevel::kThorough && extents_.shortage().is_over();
+  const unsigned wanted = planned ? ThreadCache::plan_refill(lists, size_class) : 1;
   if (planned) extents_.shortage().note_movement();
-  const Lane::Taken taken = lane.take(size_class, {batch, wanted}, effort);
+  const CentralLists::Taken taken = lists.take(size_class, {batch, wanted}, level);
   if (taken.count == 0) return {nullptr, taken.outcome};
   end_freed_run();
-  const auto surplus = ThreadCache::refill(lane, size_class, {batch + 1, taken.count - 1});
-  if (!surplus.empty() && lane.put(size_class, surplus)) extents_.release_excess();
+  const auto surplus = ThreadCache::refill(lists, size_class, {batch + 1, taken.count - 1});
+  if (!surplus.empty() && lists.put(size_class, surplus)) extents_.release_excess();
   return {batch[0], Outcome::kDone, taken.first_is_zero ? 0 : kClassSize[size_class]};
 }
 
-Heap::Result Heap::allocate_small(const Request& request, Effort effort) {
-  Lane& lane = request.plain_lane ? *request.plain_lane : labelled_lane_;
+Heap::Result Heap::allocate_small(const Request& request, RetryLevel level) {
+  CentralLists& lists = request.plain_lists ? *request.plain_lists : labelled_lists_;
   const SizeClass size_class = class_of(last_byte(request.size, request.alignment));
-  Result result{ThreadCache::pop(lane.first_bin + size_class), Outcome::kDone, request.size};
+  Result result{ThreadCache::pop(lists.first_bin + size_class), Outcome::kDone, request.size};
   if (!result.block) {
     // A cached block counts as dirty, so whole pages that may need no clearing come one by one.
-    result = refill(lane, size_class, request.zeroed && request.size >= kPageSize, effort);
+    result = refill(lists, size_class, request.zeroed && request.size >= kPageSize, level);
     if (!result.block) return result;
   }
-  if (!request.plain_lane) page_map::span_of(result.block)->label_of(result.block) = request.label;
+  if (!request.plain_lists) page_map::span_of(result.block)->label_of(result.block) = request.label;
   result.dirty_size = request.zeroed ? std::min(result.dirty_size, request.size) : 0;
   return result;
 }
 
-Heap::Result Heap::allocate_large(const Request& request, Effort effort) {
+Heap::Result Heap::allocate_large(const Request& request, RetryLevel level) {
   const size_t size = align_up(request.size, kPageSize);
   const TakenSpan taken = extents_.take({.use = Use::kLarge,
                                          .size = size,
                                          .block = size,
                                          .alignment = std::max(request.alignment, kPageSize),
                                          .zeroed = request.zeroed,
-                                         .effort = effort});
+                                         .level = level});
   Span* span = taken.span;
   if (!span) return {nullptr, taken.outcome};
   span->heap = this;
-  span->lane = nullptr;
+  span->lists = nullptr;
   span->labels = nullptr;
   span->label = request.label;
   page_map::set_large(span->base, span);
@@ -201,14 +201,14 @@ Heap::Result Heap::allocate_large(const Request& request, Effort effort) {
           request.zeroed ? std::min(taken.dirty_size, request.size) : 0};
 }
 
-void Heap::free_small(Lane& lane, SizeClass size_class, void* block) {
-  if (ThreadCache::push(lane.first_bin + size_class, block)) return;
+void Heap::free_small(CentralLists& lists, SizeClass size_class, void* block) {
+  if (ThreadCache::push(lists.first_bin + size_class, block)) return;
   void* batch[kMaxBatch];
   batch[0] = block;
   const ThreadCache::Flush flush = is_shrinking()
                                        ? ThreadCache::Flush{1, 0}
-                                       : ThreadCache::flush(lane, size_class, block, batch);
-  if (flush.count != 0 && lane.put(size_class, {batch, flush.count})) extents_.release_excess();
+                                       : ThreadCache::flush(lists, size_class, block, batch);
+  if (flush.count != 0 && lists.put(size_class, {batch, flush.count})) extents_.release_excess();
   if (flush.freed_run != 0) note_freed_run(flush.freed_run);
   extents_.shortage().note_movement();
 }
@@ -234,50 +234,51 @@ void Heap::end_freed_run() {
   if (run > shrink_threshold()) learned_run_.store(2 * run, std::memory_order_relaxed);
 }
 
-bool Heap::reclaim(Extents::Trim how) {
+bool Heap::trim(Extents::Trim how) {
   if (how != Extents::Trim::kForRetry) {
     freed_run_.store(0, std::memory_order_relaxed);
     learned_run_.store(0, std::memory_order_relaxed);
   }
   ThreadCache::drain_all(account_);
-  for (Lane* lane = after(lanes_, nullptr); lane; lane = after(lanes_, lane))
-    lane->dissolve_unused();
+  for (CentralLists* lists = after(all_lists_, nullptr); lists; lists = after(all_lists_, lists))
+    lists->free_unused();
   return extents_.trim(how);
 }
 
-void Heap::shed() {
-  if (extents_.exceeds_reserve()) reclaim(Extents::Trim::kToReserve);
+void Heap::trim_to_reserve() {
+  if (extents_.exceeds_reserve()) trim(Extents::Trim::kToReserve);
 }
 
 void Heap::trim_all() {
   for_each_open([](Heap& heap) {
-    heap.settle();
+    heap.collect();
     heap.trim();
   });
 }
 
-void Heap::relieve(unsigned lacking) {
+void Heap::trim_consumers(unsigned lacking) {
   for_each_open([=](Heap& heap) {
     if ((heap.provider().consumes() & lacking) == 0) return;
-    heap.settle();
-    heap.reclaim(Extents::Trim::kForRetry);
+    heap.collect();
+    heap.trim(Extents::Trim::kForRetry);
   });
 }
 
-Census Heap::census() {
-  Census census;
-  ThreadCache::count_all(account_, census);
-  for (Lane* lane = after(lanes_, nullptr); lane; lane = after(lanes_, lane)) lane->count(census);
-  extents_.count(census);
-  census.requests += reuses_;
-  return census;
+Statistics Heap::statistics() {
+  Statistics statistics;
+  ThreadCache::count_all(account_, statistics);
+  for (CentralLists* lists = after(all_lists_, nullptr); lists; lists = after(all_lists_, lists))
+    lists->count(statistics);
+  extents_.count(statistics);
+  statistics.requests += reuses_;
+  return statistics;
 }
 
 Heap::Place Heap::place_of(const void* address) {
   const auto place_in = [=](Heap* heap, const Span& span) -> Place {
     // A span on its way into use, or out of it, is not in the page map.
     if (page_map::span_of(span.base) != &span) return {heap};
-    if (!span.lane) return {heap, span.base, span.size};
+    if (!span.lists) return {heap, span.base, span.size};
     const size_t index = (static_cast<const char*>(address) - span.base) / span.block_size;
     if (index >= span.block_count) return {heap};
     return {heap, span.base + index * span.block_size, span.block_size};
@@ -298,7 +299,7 @@ void Heap::on_fork(ForkPhase phase) {
   if (phase == ForkPhase::kBefore) heaps_mutex.lock();
   ThreadCache::on_fork(phase);
   for (Heap& heap : heaps) {
-    for (Lane& lane : heap.lanes_) lane.on_fork(phase);
+    for (CentralLists& lists : heap.all_lists_) lists.on_fork(phase);
     heap.extents_.on_fork(phase);
     if (phase == ForkPhase::kInChild) heap.visitors_ = 0;
   }
@@ -306,7 +307,7 @@ void Heap::on_fork(ForkPhase phase) {
 }
 
 Block::Block(void* address, Span* span) : address_(address), span_(span) {
-  if (!span->lane) {
+  if (!span->lists) {
     if (address != span->base) stop_at_stray_pointer(address);
     label_ = &span->label;
     return;
@@ -323,20 +324,20 @@ Block Block::at(void* address) {
 
 Block Block::find(void* address) {
   Span* span = page_map::span_of(address);
-  if (!span || !span->lane) return span && address == span->base ? Block(address, span) : Block();
+  if (!span || !span->lists) return span && address == span->base ? Block(address, span) : Block();
   const unsigned index = span->index_of(address);
-  const bool is_live = index != span->block_count && !span->lane->has_free(*span, index) &&
+  const bool is_live = index != span->block_count && !span->lists->has_free(*span, index) &&
                        !ThreadCache::has_own(span->bin, address);
   return is_live ? Block(address, span) : Block();
 }
 
 bool Block::resize(size_t size, size_t alignment) {
   if (span_->inherited || !is_aligned(address_, alignment)) return false;
-  if (span_->lane) return size <= this->size();
+  if (span_->lists) return size <= this->size();
   size = align_up(size, kPageSize);
   if (size == span_->size) return true;
-  const Outcome outcome = heap().insist([&](Effort effort) {
-    return heap().extents_.resize(span_, size, alignment, effort == Effort::kThorough);
+  const Outcome outcome = heap().with_retries([&](RetryLevel level) {
+    return heap().extents_.resize(span_, size, alignment, level == RetryLevel::kThorough);
   });
   address_ = span_->base;
   return outcome == Outcome::kDone;
@@ -344,9 +345,9 @@ bool Block::resize(size_t size, size_t alignment) {
 
 void Block::free() const {
   Heap& owner = heap();
-  if (span_->lane) {
+  if (span_->lists) {
     // An inherited span is missing the blocks in other threads' caches, so it never empties.
-    if (!span_->inherited) owner.free_small(*span_->lane, span_->size_class, address_);
+    if (!span_->inherited) owner.free_small(*span_->lists, span_->size_class, address_);
     return;
   }
   page_map::set_large(span_->base, nullptr);

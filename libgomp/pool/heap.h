@@ -5,8 +5,8 @@
 // extents, the metadata arena.
 #pragma once
 
-#include "libgomp/pool/holdback.h"
-#include "libgomp/pool/lane.h"
+#include "libgomp/pool/central_lists.h"
+#include "libgomp/pool/pending_frees.h"
 #include "libgomp/pool/thread_cache.h"
 
 namespace ompmem::pool {
@@ -24,10 +24,10 @@ class Block {
   explicit operator bool() const { return span_ != nullptr; }
   void* address() const { return address_; }
   Heap& heap() const { return *span_->heap; }
-  size_t size() const { return span_->lane ? span_->block_size : span_->size; }
+  size_t size() const { return span_->lists ? span_->block_size : span_->size; }
   Label label() const { return label_ ? *label_ : span_->label; }
 
-  bool is_in_plain_lane() const { return !label_; }
+  bool is_plain() const { return !label_; }
 
   // Fails on a block from a plain lane, unless the label stays the same.
   bool accepts_label(Label label) const { return label_ || label == span_->label; }
@@ -60,12 +60,12 @@ class Heap {
   // Heaps and lanes last as long as the process. Both are null if there is no memory. Threads have
   // bins for only so many lanes, so a heap may do without them for its labelled one.
   static Heap* create(Provider& provider, bool caches_labelled = true);
-  Lane* add_plain_lane(Label label);
+  CentralLists* add_plain_lists(Label label);
 
   // Gives back every chunk, with the blocks in it, and leaves the provider alone until the heap is
   // reopened. No thread may be using the heap. False if the provider refused a chunk.
   bool close();
-  void seclude();  // Only keeps other heaps' shortages and trims out, until then.
+  void begin_close();  // Only keeps other heaps' shortages and trims out, until then.
   void reopen() { closed_ = false; }
 
   // Counts a request that its user met with a block that the heap had given before.
@@ -76,7 +76,7 @@ class Heap {
     size_t alignment = kMinAlignment;
     bool zeroed = false;
     Label label{};
-    Lane* plain_lane = nullptr;  // If there is one for that label.
+    CentralLists* plain_lists = nullptr;  // If there is one for that label.
   };
   // A block of block_size(size, alignment) bytes, or null after giving back all that was free.
   void* allocate(const Request& request);
@@ -86,18 +86,18 @@ class Heap {
 
   // Empties every thread's cache and gives back all that is free.
   // False if the provider refused a chunk.
-  bool trim() { return reclaim(Extents::Trim::kAll); }
+  bool trim() { return trim(Extents::Trim::kAll); }
 
   // For when the last user has gone: keeps only the policy's reserve.
-  void shed();
+  void trim_to_reserve();
 
   Provider& provider() const { return extents_.provider(); }
-  const Lane& labelled_lane() const { return labelled_lane_; }
+  const CentralLists& labelled_lists() const { return labelled_lists_; }
 
-  Census census();
+  Statistics statistics();
 
   // Both belong to the heap's user, and are set before it matters.
-  std::atomic<Holdback*> holdback{nullptr};
+  std::atomic<PendingFrees*> pending_frees{nullptr};
   std::atomic<void*> user{nullptr};
 
   // Where any address lies. Of heaps that are nested in each other's blocks, it is the innermost.
@@ -110,7 +110,7 @@ class Heap {
   static bool any_contains(const void* address) { return place_of(address).heap != nullptr; }
   static void trim_all();
   // For a shortage outside any heap: those that consume what is lacking give back what they keep.
-  static void relieve(unsigned lacking);
+  static void trim_consumers(unsigned lacking);
   static void on_fork(ForkPhase phase);
 
   explicit Heap(Provider& provider);
@@ -124,27 +124,27 @@ class Heap {
     Outcome outcome;
     size_t dirty_size = 0;  // What has yet to be cleared.
   };
-  Result refill(Lane& lane, SizeClass size_class, bool single, Effort effort);
-  Result allocate_small(const Request& request, Effort effort);
-  Result allocate_large(const Request& request, Effort effort);
+  Result refill(CentralLists& lists, SizeClass size_class, bool single, RetryLevel level);
+  Result allocate_small(const Request& request, RetryLevel level);
+  Result allocate_large(const Request& request, RetryLevel level);
   template <class Attempt>
-  Outcome insist(Attempt attempt);
+  Outcome with_retries(Attempt attempt);
   template <class Attempt>
   Outcome retry_in_shortage(Attempt attempt);
   template <class Action>
   static void for_each_open(Action action);
-  void add(Lane& lane, bool cached);
-  bool settle();
-  bool settle_others();
-  void free_small(Lane& lane, SizeClass size_class, void* block);
-  bool reclaim(Extents::Trim how);
+  void add(CentralLists& lists, bool cached);
+  bool collect();
+  bool collect_others();
+  void free_small(CentralLists& lists, SizeClass size_class, void* block);
+  bool trim(Extents::Trim how);
   size_t shrink_threshold() const;
   bool is_shrinking() const;
   void note_freed_run(size_t bytes);
   void end_freed_run();
-  List<Lane> lanes_;
+  List<CentralLists> all_lists_;
   Extents extents_;
-  Lane labelled_lane_;
+  CentralLists labelled_lists_;
   std::atomic<uint16_t> account_{0};  // In thread caches; 0 while no lane has bins.
   std::atomic<uint64_t> reuses_{0};
   std::atomic<bool> closed_{false};

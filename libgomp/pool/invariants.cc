@@ -1,5 +1,5 @@
 // The pool's invariants, as checks. A build with --enable-checker runs them as it goes.
-#include "libgomp/pool/lane.h"
+#include "libgomp/pool/central_lists.h"
 #include "libgomp/pool/page_map.h"
 #include "libgomp/support/message.h"
 
@@ -53,9 +53,9 @@ void Tiling::check_invariants() const {
   REQUIRE(idle_bytes == idle_bytes_ && idle_chunks == 0 && free_bytes == free_bytes_);
 }
 
-void Lane::check_invariants(const Class& spans) const {
+void CentralLists::check_invariants(const Class& spans) const {
   const auto check = [&](const Span& span) {
-    REQUIRE(span.lane == this && &spans == &classes_[span.size_class]);
+    REQUIRE(span.lists == this && &spans == &classes_[span.size_class]);
     REQUIRE(span.block_size == kClassSize[span.size_class] &&
             (span.labels != nullptr) == setup_.labelled);
     REQUIRE(size_t{span.block_count} * span.block_size <= span.size);

@@ -80,7 +80,7 @@ void remove_small(const Span& span) {
 void divert_frees(const void* block) {
   const Span* span = span_of(block);
   const char* page = static_cast<const char*>(block) - address_of(block) % kPageSize;
-  if (span && span->lane) set_bin(*leaf_of(page), page, *span, 0);
+  if (span && span->lists) set_bin(*leaf_of(page), page, *span, 0);
 }
 
 }  // namespace ompmem::pool::page_map

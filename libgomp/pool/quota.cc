@@ -10,7 +10,7 @@ bool Quota::charge(size_t size) {
   if (size > limit_.load(std::memory_order_relaxed)) return false;
   ++recalls_;
   if (has_lent_) {
-    ThreadCache::close_all_tabs(this);
+    ThreadCache::recall_credit(this);
     has_lent_ = false;
   }
   const bool charged = try_charge(size);

@@ -36,10 +36,10 @@ class Quota {
   // thread cache, where a recall waits for it.
   size_t lend() {
     if (recalls_ != 0) return 0;
-    const size_t credit = std::min(left(state_.load(std::memory_order_relaxed)) / 32, kMiB);
-    if (credit < kKiB) return 0;
+    const size_t bytes = std::min(left(state_.load(std::memory_order_relaxed)) / 32, kMiB);
+    if (bytes < kKiB) return 0;
     has_lent_ = true;
-    return try_charge(credit) ? credit : 0;
+    return try_charge(bytes) ? bytes : 0;
   }
 
  private:

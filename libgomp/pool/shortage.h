@@ -43,17 +43,17 @@ class Shortage {
     while (has_calls()) nap();
   }
 
-  // Runs `reclaim`, unless no block has moved since it last ran.
-  template <class Reclaim>
-  bool reclaim_if_stale(Reclaim reclaim) {
-    if (state_ == State::kReclaimed || state_ == State::kExhausted) return false;
-    state_ = State::kReclaiming;
-    reclaim();
+  // Runs `trim`, unless no block has moved since it last ran.
+  template <class Trim>
+  bool trim_if_stale(Trim trim) {
+    if (state_ == State::kTrimmed || state_ == State::kExhausted) return false;
+    state_ = State::kTrimming;
+    trim();
     await_calls();
-    advance(State::kReclaiming, State::kReclaimed);
+    advance(State::kTrimming, State::kTrimmed);
     return true;
   }
-  void note_retry_failed() { advance(State::kReclaimed, State::kExhausted); }
+  void note_retry_failed() { advance(State::kTrimmed, State::kExhausted); }
   bool is_over() const { return state_.load(std::memory_order_relaxed) == State::kNormal; }
   bool is_exhausted() const { return state_.load(std::memory_order_relaxed) == State::kExhausted; }
 
@@ -64,7 +64,7 @@ class Shortage {
   }
 
  private:
-  enum class State : uint8_t { kNormal, kReclaiming, kReclaimed, kExhausted };
+  enum class State : uint8_t { kNormal, kTrimming, kTrimmed, kExhausted };
 
   void advance(State from, State to) { state_.compare_exchange_strong(from, to); }
 

@@ -10,7 +10,7 @@
 namespace ompmem::pool {
 
 class Heap;
-class Lane;
+class CentralLists;
 struct Span;
 
 // Small and large blocks get separate chunks, so that a few small survivors pin no large one.
@@ -40,7 +40,7 @@ struct Span {
   char* base = nullptr;
   Label* labels = nullptr;  // For its small blocks, or null if all have `label`.
   Label label;
-  Lane* lane = nullptr;  // Null for a large block.
+  CentralLists* lists = nullptr;  // Null for a large block.
   Heap* heap = nullptr;
   uint32_t reciprocal = 0;  // 2^32 / block_size, rounded up.
   uint32_t block_size = 0;

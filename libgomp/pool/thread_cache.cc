@@ -29,35 +29,36 @@ constexpr auto kFairShare = [] {
 
 }  // namespace
 
-unsigned ThreadCache::plan_refill(Lane& lane, SizeClass size_class) {
-  if (lane.first_bin == 0) return 1;
-  prepare_for_miss(lane);
-  const Visit visit;
-  if (!visit) return 1;
-  visit->note_miss(lane, size_class, Miss::kEmpty);
-  visit->accounts_[lane.account].freed_run = 0;
-  return std::min<size_t>(visit->bins_[lane.first_bin + size_class].capacity() / 2 + 1, kMaxBatch);
+unsigned ThreadCache::plan_refill(CentralLists& lists, SizeClass size_class) {
+  if (lists.first_bin == 0) return 1;
+  prepare_for_miss(lists);
+  const Guard cache;
+  if (!cache) return 1;
+  cache->note_miss(lists, size_class, Miss::kEmpty);
+  cache->accounts_[lists.account].freed_run = 0;
+  return std::min<size_t>(cache->bins_[lists.first_bin + size_class].capacity() / 2 + 1, kMaxBatch);
 }
 
-std::span<void*> ThreadCache::refill(Lane& lane, SizeClass size_class, std::span<void*> blocks) {
-  const Visit visit;
-  if (!visit) return blocks;
-  Bin& bin = visit->bins_[lane.first_bin + size_class];
+std::span<void*> ThreadCache::refill(CentralLists& lists, SizeClass size_class,
+                                     std::span<void*> blocks) {
+  const Guard cache;
+  if (!cache) return blocks;
+  Bin& bin = cache->bins_[lists.first_bin + size_class];
   const size_t stored = std::min<size_t>(blocks.size(), bin.limit - bin.cursor);
   for (size_t i = stored; i-- > 0;) bin.store(blocks[i]);
   return blocks.last(blocks.size() - stored);
 }
 
-ThreadCache::Flush ThreadCache::flush(Lane& lane, SizeClass size_class, void* block,
+ThreadCache::Flush ThreadCache::flush(CentralLists& lists, SizeClass size_class, void* block,
                                       void* (&batch)[kMaxBatch]) {
   batch[0] = block;
-  if (lane.first_bin == 0) return {1, 0};
-  prepare_for_miss(lane);
-  const Visit visit;
-  if (!visit) return {1, 0};
-  Bin& bin = visit->bins_[lane.first_bin + size_class];
+  if (lists.first_bin == 0) return {1, 0};
+  prepare_for_miss(lists);
+  const Guard cache;
+  if (!cache) return {1, 0};
+  Bin& bin = cache->bins_[lists.first_bin + size_class];
   if (bin.top == block) stop_at_double_free(block);
-  visit->note_miss(lane, size_class, Miss::kFull);
+  cache->note_miss(lists, size_class, Miss::kFull);
 
   unsigned count = 1;
   if (bin.capacity() != 0) {
@@ -70,68 +71,69 @@ ThreadCache::Flush ThreadCache::flush(Lane& lane, SizeClass size_class, void* bl
   }
   // Only long runs are reported, so that steady traffic writes nothing that threads share.
   constexpr size_t kLongRun = 256 * kKiB;
-  size_t& run = visit->accounts_[lane.account].freed_run;
+  size_t& run = cache->accounts_[lists.account].freed_run;
   run += size_t{count} * kClassSize[size_class];
   return {count, run >= kLongRun ? std::exchange(run, 0) : 0};
 }
 
 bool ThreadCache::has_own(size_t bin_index, const void* block) {
-  const Visit visit;
-  if (!visit) return false;
-  const Bin& bin = visit->bins_[bin_index];
+  const Guard cache;
+  if (!cache) return false;
+  const Bin& bin = cache->bins_[bin_index];
   return bin.top && std::find(bin.slots() + 1, bin.cursor + 1, block) <= bin.cursor;
 }
 
-void ThreadCache::open_tab(const Tab& wanted, const std::atomic<bool>& permitted) {
+void ThreadCache::borrow_credit(const QuotaCredit& wanted, const std::atomic<bool>& permitted) {
   // Credit that could not be recalled would make the limit inexact.
   if (!has_barrier()) return;
-  const Visit visit;
-  if (!visit || !permitted) return;
-  Tab& tab = visit->tabs_[wanted.key % kTabs];
-  if (tab.key == wanted.key && tab.credit > tab.most_credit / 4 &&
-      tab.credit < tab.most_credit / 4 * 3)
+  const Guard cache;
+  if (!cache || !permitted) return;
+  QuotaCredit& credit = cache->credits_[wanted.key % kCredits];
+  if (credit.key == wanted.key && credit.bytes > credit.most_bytes / 4 &&
+      credit.bytes < credit.most_bytes / 4 * 3)
     return;
-  close(tab);
-  const size_t credit = wanted.quota ? wanted.quota->lend() : kLargestRequest;
-  if (credit == 0) return;
-  tab = wanted;
-  tab.credit = credit;
-  tab.most_credit = 2 * credit;
+  return_credit(credit);
+  const size_t bytes = wanted.quota ? wanted.quota->lend() : kLargestRequest;
+  if (bytes == 0) return;
+  credit = wanted;
+  credit.bytes = bytes;
+  credit.most_bytes = 2 * bytes;
 }
 
-void ThreadCache::close_own_tab(uint64_t key) {
-  const Visit visit;
-  if (visit && visit->tabs_[key % kTabs].key == key) close(visit->tabs_[key % kTabs]);
+void ThreadCache::return_own_credit(uint64_t key) {
+  const Guard cache;
+  if (cache && cache->credits_[key % kCredits].key == key)
+    return_credit(cache->credits_[key % kCredits]);
 }
 
-void ThreadCache::close_tabs(const Quota* quota) {
-  for (Tab& tab : tabs_)
-    if (!quota || tab.quota == quota) close(tab);
+void ThreadCache::return_credits(const Quota* quota) {
+  for (QuotaCredit& credit : credits_)
+    if (!quota || credit.quota == quota) return_credit(credit);
 }
 
-void ThreadCache::close(Tab& tab) {
-  if (tab.quota) tab.quota->refund(tab.era, tab.credit);
-  tab = {};
+void ThreadCache::return_credit(QuotaCredit& credit) {
+  if (credit.quota) credit.quota->refund(credit.era, credit.bytes);
+  credit = {};
 }
 
 // A bin deepens when it runs empty after it overflowed, for then depth would have saved both
 // misses. Misses of one kind earn it only enough for an efficient batch.
-void ThreadCache::note_miss(Lane& lane, SizeClass size_class, Miss miss) {
-  const size_t index = lane.first_bin + size_class;
+void ThreadCache::note_miss(CentralLists& lists, SizeClass size_class, Miss miss) {
+  const size_t index = lists.first_bin + size_class;
   const size_t depth = bins_[index].capacity();
   const Miss last = std::exchange(history_[index].last_miss, miss);
   const bool oscillates = last == Miss::kFull && miss == Miss::kEmpty;
   const bool streams =
       last == miss && depth < 2 * kMaxBatch && depth * kClassSize[size_class] < kStreamingBytes;
-  if (depth == 0 || ((oscillates || streams) && depth < kMaxDepth)) deepen(lane, size_class);
+  if (depth == 0 || ((oscillates || streams) && depth < kMaxDepth)) deepen(lists, size_class);
 }
 
-void ThreadCache::deepen(Lane& lane, SizeClass size_class) {
-  Bin& bin = bins_[lane.first_bin + size_class];
-  BinHistory& history = history_[lane.first_bin + size_class];
-  Account& account = accounts_[lane.account];
+void ThreadCache::deepen(CentralLists& lists, SizeClass size_class) {
+  Bin& bin = bins_[lists.first_bin + size_class];
+  BinHistory& history = history_[lists.first_bin + size_class];
+  Account& account = accounts_[lists.account];
   const size_t block = kClassSize[size_class];
-  const size_t budget = lane.extents().cache_budget();
+  const size_t budget = lists.extents().cache_budget();
   const size_t fair_depth = std::max<size_t>((budget * kFairShare[size_class] >> 16) / block, 2);
   size_t depth = bin.capacity() != 0 ? std::min<size_t>(2 * bin.capacity(), kMaxDepth)
                                      : std::clamp<size_t>(kFirstDepthBytes / block, 2, 16);

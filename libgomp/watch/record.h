@@ -18,7 +18,7 @@ struct Record {
   size_t size;          // As requested.
   size_t whole;         // With the red zones.
   uintptr_t allocator;  // The handle that was asked.
-  backend::Kind kind;
+  linux::Kind kind;
   uint32_t front = 0;
   bool from_malloc = false;
   bool from_driver = false;

@@ -14,8 +14,8 @@
 namespace ompmem::watch {
 namespace {
 
-const char* name_of(backend::Kind kind) {
-  if (kind.space == backend::Space::kUnified) return kind.pinned ? "pinned USM" : "USM";
+const char* name_of(linux::Kind kind) {
+  if (kind.space == linux::Space::kUnified) return kind.pinned ? "pinned USM" : "USM";
   return kind.pinned ? "pinned" : "ordinary";
 }
 

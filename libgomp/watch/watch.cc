@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "libgomp/plugins.h"
+#include "libgomp/plugins/plugins.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/watch/ledger.h"
@@ -28,7 +28,8 @@ constinit bool prefers_malloc = false;
 
 // A driver's memory may be gone in a forked child, and late in exit.
 bool has_patterns(const Record& record) {
-  return uses_patterns && !(record.from_driver && (record.inherited || drivers_are_closing()));
+  return uses_patterns &&
+         !(record.from_driver && (record.inherited || plugins::drivers_are_closing()));
 }
 
 // A device reset takes the driver's memory away too, and tells nobody.
@@ -112,21 +113,21 @@ struct Room {
 
 // While a request is short of memory, no freed block stays in quarantine.
 constinit std::atomic<unsigned> starving{0};
-constinit std::atomic<unsigned> relieving{0};
-[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned own_reliefs = 0;
+constinit std::atomic<unsigned> flushing{0};
+[[gnu::tls_model("initial-exec")]] constinit thread_local unsigned own_flushes = 0;
 
-void relieve() {
-  ++relieving, ++own_reliefs;
+void flush_quarantine() {
+  ++flushing, ++own_flushes;
   ledger::empty_quarantine(retire);
-  --relieving, --own_reliefs;
+  --flushing, --own_flushes;
 }
 
 void* allocate_without_quarantine(pool::Heap& heap, const pool::Heap::Request& request) {
   ++starving;
-  relieve();
+  flush_quarantine();
   // Other threads may be returning the room. One that does so from a provider's call cannot wait.
   constexpr int kMostNaps = 50'000;
-  for (int naps = 0; relieving != 0 && own_reliefs == 0 && naps < kMostNaps; ++naps) nap();
+  for (int naps = 0; flushing != 0 && own_flushes == 0 && naps < kMostNaps; ++naps) nap();
   void* base = heap.allocate(request);
   --starving;
   return base;
@@ -139,7 +140,7 @@ Room room_from_heap(const Request& request, size_t size, Entry* due) {
   }
   Entry* entry = due ? due : ledger::reserve();
   if (!entry) {
-    relieve();
+    flush_quarantine();
     if (!(entry = ledger::reserve())) return {};
   }
   const pool::Heap::Request wanted{.size = size,
@@ -152,7 +153,7 @@ Room room_from_heap(const Request& request, size_t size, Entry* due) {
     ledger::give_back(*entry);
     return {};
   }
-  const bool from_driver = backend::is_from_driver(request.kind);
+  const bool from_driver = linux::is_from_driver(request.kind);
   if (from_driver && uses_patterns) {
     // Registered after the driver was opened, so run while its memory is still there.
     static constinit Once once;
@@ -237,7 +238,7 @@ Level decide_level() {
 
 void* allocate(const Request& request) {
   const bool from_malloc =
-      prefers_malloc && request.kind == backend::Kind{} && !request.from_heap_only;
+      prefers_malloc && request.kind == linux::Kind{} && !request.from_heap_only;
   return from_malloc ? take_from_malloc(request) : take_from_pool(request);
 }
 
@@ -287,7 +288,7 @@ std::optional<Record> free(void* block, const void* caller) {
   if (!uses_patterns) sanitizers::note_freed(entry->record.extent());
   ledger::quarantine(*entry, retire);
   if (starving != 0) [[unlikely]]
-    relieve();
+    flush_quarantine();
   return record;
 }
 
@@ -302,7 +303,7 @@ void forget(pool::Heap& heap) {
 }
 
 void on_fork(ForkPhase phase) {
-  if (phase == ForkPhase::kInChild) starving = relieving = 0;
+  if (phase == ForkPhase::kInChild) starving = flushing = 0;
   if (is_on()) ledger::on_fork(phase);
 }
 

@@ -26,7 +26,7 @@ inline bool is_checking() {
 
 struct Request {
   pool::Heap& heap;
-  backend::Kind kind;
+  linux::Kind kind;
   size_t size;
   size_t alignment;
   bool zeroed;

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "libgomp/linux/mapping.h"
-#include "libgomp/linux/node_policy.h"
+#include "libgomp/numa/node_policy.h"
+#include "libgomp/os/mapping.h"
 #include "libgomp/support/process.h"
 #include "libgomp/support/text.h"
 #include "plugin/hsa/hints.h"
@@ -23,7 +23,7 @@ constexpr int kAccDeviceRadeon = 8;
 
 constinit Records<ompmem_plugin_allocation> usm;
 
-int node_for(const backend::NodePolicy& policy, const backend::NodeSet& nodes) {
+int node_for(const numa::NodePolicy& policy, const numa::NodeSet& nodes) {
   static constinit std::atomic<int> last_turn{-1};
   if (policy.interleaves()) return last_turn = nodes.after(last_turn);
   int own = -1;
@@ -33,8 +33,8 @@ int node_for(const backend::NodePolicy& policy, const backend::NodeSet& nodes) {
 
 // A pool lies on its own node, whatever the thread's policy, so that is followed chunk by chunk.
 hsa_amd_memory_pool_t pool_for_thread() {
-  const std::optional<backend::NodePolicy> policy = backend::NodePolicy::of_thread();
-  backend::NodeSet nodes;
+  const std::optional<numa::NodePolicy> policy = numa::NodePolicy::of_thread();
+  numa::NodeSet nodes;
   for (int node = 0; policy && node < int{Topology::kMostCpus}; ++node)
     if (topology.node_pools[node] && policy->nodes.has(node)) nodes.add(node);
   return *(nodes.count() == 0 ? topology.host_pool : topology.node_pools[node_for(*policy, nodes)]);
@@ -72,7 +72,7 @@ void* svm_alloc(size_t size) {
   if (!grain) return nullptr;
   const size_t page = system_page_size();
   errno = ENOMEM;
-  void* memory = size <= PTRDIFF_MAX ? backend::map(align_up(size, page), page) : nullptr;
+  void* memory = size <= PTRDIFF_MAX ? os::map(align_up(size, page), page) : nullptr;
   if (!memory) {
     plugin::set_last_system_error("mmap");
     return nullptr;

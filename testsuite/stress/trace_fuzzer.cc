@@ -10,7 +10,7 @@
 namespace {
 
 namespace tools = ompmem::tools;
-namespace format = ompmem::trace_format;
+namespace format = ompmem::tracing::format;
 
 // No report has it as markup, so it can only come from a string that was not escaped.
 constexpr char kTag[] = "<evil>\x1b\xff";

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "libgomp/linux/budget.h"
-#include "libgomp/linux/free_memory.h"
+#include "libgomp/os/free_memory.h"
 #include "libgomp/support/size_text.h"
 
 namespace ompmem {
@@ -116,10 +116,10 @@ class FreeMemoryTest : public testing::Test {
     write("/sys/fs/cgroup/memory" + group + "/memory.usage_in_bytes", line(used));
   }
 
-  backend::FreeMemory read() const { return backend::read_free_memory(root_.c_str()); }
+  os::FreeMemory read() const { return os::read_free_memory(root_.c_str()); }
 
   void expect(size_t total, size_t left, bool bound_by_cgroup) const {
-    const backend::FreeMemory memory = read();
+    const os::FreeMemory memory = read();
     EXPECT_EQ(memory.total, mib(total));
     EXPECT_EQ(memory.left, mib(left));
     EXPECT_EQ(memory.bound_by_cgroup, bound_by_cgroup);
@@ -258,12 +258,12 @@ TEST_F(FreeMemoryTest, LongPathsOfEveryControllerDoNotHideTheLimit) {
 
 // This only counts, and pins nothing.
 TEST(Budget, ResidentBytesNeedNoFreeMemory) {
-  const backend::FreeMemory memory = backend::read_free_memory();
+  const os::FreeMemory memory = os::read_free_memory();
   const size_t size = memory.left + mib(256);
   if (size + mib(256) > memory.total) GTEST_SKIP() << "too little memory is in use";
-  EXPECT_FALSE(backend::reserve_pinned(size));
-  ASSERT_TRUE(backend::reserve_pinned(size, size));
-  backend::unreserve_pinned(size);
+  EXPECT_FALSE(linux::reserve_pinned(size));
+  ASSERT_TRUE(linux::reserve_pinned(size, size));
+  linux::unreserve_pinned(size);
 }
 
 }  // namespace

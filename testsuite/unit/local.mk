@@ -20,7 +20,7 @@ testsuite_unit_watch_test_LDADD = libgomp/libcore.la $(GTEST_LIBS) -ldl
 check_PROGRAMS += testsuite/unit/copy_routines_test
 TESTS += testsuite/unit/copy_routines_test
 testsuite_unit_copy_routines_test_SOURCES = testsuite/unit/copy_routines_test.cc \
-  libgomp/copy_routines.cc
+  libgomp/support/copy_routines.cc
 testsuite_unit_copy_routines_test_CXXFLAGS = $(UNIT_CXXFLAGS)
 testsuite_unit_copy_routines_test_LDADD = $(GTEST_LIBS)
 

@@ -59,7 +59,7 @@ class Model {
         .alignment = pool::kMinAlignment << (random() % 6 == 0 ? random() % 18 : 0),
         .zeroed = random() % 4 == 0,
         .label = plain ? TestHeap::kPlainLabel : pool::Label(1 + random() % 1000000, 16),
-        .plain_lane = plain ? pool_.lane : nullptr};
+        .plain_lists = plain ? pool_.lists : nullptr};
     auto* address = static_cast<char*>(pool_.heap.allocate(request));
     if (!address) {
       ++refusals;

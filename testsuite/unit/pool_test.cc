@@ -217,7 +217,7 @@ TEST(PageMap, TellsApartLeavesThatWantOneShortcut) {
   }
   for (char* block : blocks) {
     EXPECT_EQ(pool::page_map::bin_of(block),
-              pool.lane->first_bin + pool::class_of(pool::Block::at(block).size() - 1));
+              pool.lists->first_bin + pool::class_of(pool::Block::at(block).size() - 1));
     EXPECT_EQ(pool::page_map::bin_of(block + 8 * kStride), 0);
   }
 }
@@ -226,7 +226,7 @@ TEST(Heap, ShedsDownToTheReserve) {
   TestHeap pool;
   for (int round = 0; round < 3; ++round) TestHeap::free_all(pool.allocate_many(4096, 1000));
   ASSERT_GT(pool.provider.held, 3 * kMiB);
-  pool.heap.shed();
+  pool.heap.trim_to_reserve();
   EXPECT_LE(pool.provider.held, pool.provider.policy().reserve);
 }
 

@@ -168,17 +168,17 @@ class UntouchableProvider final : public pool::Provider {
   Ranges dirty_;
 };
 
-// A heap with one plain lane.
+// A heap with plain lists.
 struct TestHeap {
   static constexpr pool::Label kPlainLabel{7, 16};
 
   explicit TestHeap(const UntouchableProvider::Options& options = {})
       : provider(UntouchableProvider::create(options)),
         heap(*pool::Heap::create(provider)),
-        lane(heap.add_plain_lane(kPlainLabel)) {}
+        lists(heap.add_plain_lists(kPlainLabel)) {}
 
   void* allocate(size_t size, size_t alignment = pool::kMinAlignment, bool zeroed = false) {
-    return heap.allocate({size, alignment, zeroed, kPlainLabel, lane});
+    return heap.allocate({size, alignment, zeroed, kPlainLabel, lists});
   }
 
   std::vector<void*> allocate_many(size_t count, size_t size) {
@@ -196,7 +196,7 @@ struct TestHeap {
 
   UntouchableProvider& provider;
   pool::Heap& heap;
-  pool::Lane* lane;
+  pool::CentralLists* lists;
 };
 
 }  // namespace ompmem::test

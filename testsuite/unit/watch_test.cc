@@ -47,7 +47,7 @@ class Watched : public testing::Test {
   }
 
   static pool::Heap& new_heap() {
-    static backend::KindProvider provider({});
+    static linux::KindProvider provider({});
     return *pool::Heap::create(provider);
   }
 

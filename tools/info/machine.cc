@@ -4,22 +4,22 @@
 #include <algorithm>
 
 #include "libgomp/linux/budget.h"
+#include "libgomp/os/kernel_file.h"
+#include "libgomp/os/lock_limit.h"
 #include "libgomp/support/bits.h"
-#include "libgomp/support/kernel_file.h"
-#include "libgomp/support/lock_limit.h"
 #include "tools/info/facts.h"
 
 namespace ompmem::tools {
 namespace {
 
 using Facts = std::vector<Fact>;
-using KernelFile = backend::KernelFile<>;
+using KernelFile = os::KernelFile<>;
 
 void add_lock_limit(Facts& facts) {
   static_assert(RLIM_INFINITY == kUnlimited);
   rlimit limit{};
   getrlimit(RLIMIT_MEMLOCK, &limit);
-  facts.push_back({"/lock_limit/bytes", backend::proven_lock_limit()});
+  facts.push_back({"/lock_limit/bytes", os::proven_lock_limit()});
   facts.push_back({"/lock_limit/soft_bytes", size_t{limit.rlim_cur}});
   facts.push_back({"/lock_limit/hard_bytes", size_t{limit.rlim_max}});
 }
@@ -65,7 +65,7 @@ void add_environment(Facts& facts) {
 }  // namespace
 
 Facts machine_facts() {
-  Facts facts{{"/memory_bytes", backend::total_memory()}};
+  Facts facts{{"/memory_bytes", linux::total_memory()}};
   add_lock_limit(facts);
   add_huge_pages(facts);
   add_numa_nodes(facts);

@@ -42,7 +42,7 @@ void advise_residence(const Summary& summary, List& list) {
   const auto sites = summary.sites_by([](const Site& site) {
     const Activity& did = site.activity;
     const bool is_region =
-        site.construct == static_cast<unsigned>(trace_format::Construct::kTarget);
+        site.construct == static_cast<unsigned>(tracing::format::Construct::kTarget);
     return is_region && did.executions >= kNotableCount && did.copied() >= kNotableSize
                ? did.copied()
                : 0;
@@ -64,8 +64,9 @@ void advise_lock_limit(const Summary& summary, List& list) {
   if (highest == nullptr) return;
   const uint64_t mebibytes = (highest->lock_demand - 1) / kMiB + 1;
   const bool is_estimate = highest->kinds[kPinned].activity.refusals() != 0;
-  const std::string limit =
-      highest->lock_limit == trace_format::kNoLimit ? "unlimited" : size_text(highest->lock_limit);
+  const std::string limit = highest->lock_limit == tracing::format::kNoLimit
+                                ? "unlimited"
+                                : size_text(highest->lock_limit);
   list.push_back({"The peak" + in_process(summary, *highest) + " needs `ulimit -l` of " +
                       (is_estimate ? "at least " : "") + count_text(mebibytes) + " MiB.",
                   "The limit was " + limit + (is_short ? ". Raise it: " : ". Elsewhere, ask for ") +

@@ -7,14 +7,14 @@
 #include <string>
 #include <vector>
 
-#include "libgomp/trace/format.h"
+#include "libgomp/tracing/format.h"
 #include "tools/report/timeline.h"
 
 namespace ompmem::tools {
 
-using trace_format::kKindCount;
-inline constexpr auto kPageable = static_cast<unsigned>(trace_format::Kind::kPageable);
-inline constexpr auto kPinned = static_cast<unsigned>(trace_format::Kind::kPinned);
+using tracing::format::kKindCount;
+inline constexpr auto kPageable = static_cast<unsigned>(tracing::format::Kind::kPageable);
+inline constexpr auto kPinned = static_cast<unsigned>(tracing::format::Kind::kPinned);
 
 // A refused request can have any size, so sums stop at the top.
 inline uint64_t capped_sum(uint64_t a, uint64_t b) { return a + std::min(b, UINT64_MAX - a); }
@@ -92,7 +92,7 @@ struct KindFigures {
 struct Process {
   std::string trace, host, command, backend;
   int pid = 0;
-  int rank = trace_format::kNoRank;
+  int rank = tracing::format::kNoRank;
   bool is_forked = false;
   bool is_complete = false;
   uint64_t lock_limit = 0;

@@ -11,7 +11,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "libgomp/trace/format.h"
+#include "libgomp/tracing/format.h"
 #include "tools/report/wording.h"
 
 namespace ompmem::tools {
@@ -23,12 +23,12 @@ namespace {
 }
 
 bool holds_trace(const std::string& path) {
-  char start[sizeof trace_format::kMagic] = {};
+  char start[sizeof tracing::format::kMagic] = {};
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return false;
   const bool is_whole = read(descriptor, start, sizeof start) == sizeof start;
   close(descriptor);
-  return is_whole && memcmp(start, trace_format::kMagic, sizeof start) == 0;
+  return is_whole && memcmp(start, tracing::format::kMagic, sizeof start) == 0;
 }
 
 // These return an errno, or 0.

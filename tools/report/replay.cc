@@ -9,7 +9,7 @@
 namespace ompmem::tools {
 namespace {
 
-using namespace trace_format;
+using namespace tracing::format;
 
 template <size_t kSize>
 std::string text_of(const char (&field)[kSize]) {

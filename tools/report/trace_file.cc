@@ -10,18 +10,18 @@
 
 namespace ompmem::tools {
 
-using trace_format::Header;
-using trace_format::Record;
+using tracing::format::Header;
+using tracing::format::Record;
 
 TraceFile::TraceFile(FILE* stream, std::string name)
     : stream_(stream), name_(std::move(name)), records_(2048) {
   const size_t size = read(&header_, sizeof header_);
   if (size == 0) refuse("is empty; `ompmem run --trace FILE` writes a trace");
-  if (memcmp(header_.magic, trace_format::kMagic, std::min(size, sizeof header_.magic)) != 0)
+  if (memcmp(header_.magic, tracing::format::kMagic, std::min(size, sizeof header_.magic)) != 0)
     refuse("is not an ompmem trace; `ompmem run --trace FILE` writes one");
-  if (header_.version > trace_format::kVersion)
+  if (header_.version > tracing::format::kVersion)
     refuse("has trace format " + std::to_string(header_.version) + ", but this ompmem reads only " +
-           std::to_string(trace_format::kVersion) + "; use the release that wrote it");
+           std::to_string(tracing::format::kVersion) + "; use the release that wrote it");
   if (size < sizeof header_) refuse("is cut off within its header; copy or record it again");
   if (header_.version == 0 || header_.header_size != sizeof(Header) ||
       header_.record_size != sizeof(Record))

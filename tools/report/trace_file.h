@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "libgomp/trace/format.h"
+#include "libgomp/tracing/format.h"
 
 namespace ompmem::tools {
 
@@ -16,11 +16,11 @@ class TraceFile {
   TraceFile(FILE* stream, std::string name);
 
   const std::string& name() const { return name_; }
-  const trace_format::Header& header() const { return header_; }
+  const tracing::format::Header& header() const { return header_; }
   uint64_t bytes_read() const { return bytes_read_; }
 
   // Empty at the end. Valid until the next call.
-  std::span<const trace_format::Record> next_records();
+  std::span<const tracing::format::Record> next_records();
 
  private:
   size_t read(void* to, size_t size);
@@ -28,8 +28,8 @@ class TraceFile {
 
   FILE* stream_;
   std::string name_;
-  trace_format::Header header_{};
-  std::vector<trace_format::Record> records_;
+  tracing::format::Header header_{};
+  std::vector<tracing::format::Record> records_;
   uint64_t bytes_read_ = 0;
 };
 

@@ -19,7 +19,7 @@ std::string time_text(uint64_t nanoseconds);
 // "1 block", "2,000 blocks", "3 processes".
 std::string counted(uint64_t count, std::string_view noun);
 std::string file_name(std::string_view path);
-// For the values of trace_format::Kind and trace_format::Construct.
+// For the values of tracing::format::Kind and tracing::format::Construct.
 std::string kind_name(unsigned kind);
 std::string construct_name(unsigned construct);
 

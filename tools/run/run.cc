@@ -9,7 +9,7 @@
 #include "libgomp/openmp/allocator_text.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/text.h"
-#include "libgomp/trace/identity.h"
+#include "libgomp/tracing/identity.h"
 #include "redirect/preload.h"
 #include "tools/installation.h"
 #include "tools/preload_list.h"
@@ -31,7 +31,7 @@ void set_allocator(const std::string& text) {
 }
 
 void set_limit(const std::string& text) {
-  if (!parse_size(text, backend::total_memory()))
+  if (!parse_size(text, linux::total_memory()))
     refuse("--limit", text, std::string("write ") + kSizeForms);
   setenv("OMPMEM_PINNED_LIMIT", text.c_str(), 1);
 }

@@ -1,0 +1,134 @@
+#include "libgomp/device/usm_ranges.h"
+
+#include <cstdlib>
+#include <memory>
+
+#include "libgomp/device/libgomp_devices.h"
+#include "libgomp/device/per_device.h"
+#include "libgomp/runtimes/runtimes.h"
+#include "libgomp/support/buffer.h"
+#include "libgomp/support/driver_scope.h"
+#include "libgomp/support/message.h"
+#include "libgomp/support/mutex.h"
+
+namespace ompmem::device::usm_ranges {
+
+constinit std::atomic<size_t> count{0};
+
+namespace {
+
+struct Range {
+  char* base;
+  size_t size;
+  int type;
+  uint64_t associated;  // A bit for each device.
+};
+
+// A forked child has no devices and starts afresh, so these locks are not held across fork.
+struct State {
+  Mutex libgomp_mutex;   // Held while libgomp is told of a change; taken first.
+  Mutex mutex;           // Guards the rest, and is never held over a call to libgomp.
+  Buffer<Range> ranges;  // By address.
+};
+constinit State state;
+constinit std::atomic<bool> exiting{false};
+
+Range* first_above(const void* address) {
+  return std::ranges::upper_bound(state.ranges, static_cast<const char*>(address), {},
+                                  &Range::base);
+}
+
+Range* find(const void* address) {
+  Range* above = first_above(address);
+  if (above == state.ranges.begin()) return nullptr;
+  Range* range = above - 1;
+  return address < range->base + range->size ? range : nullptr;
+}
+
+}  // namespace
+
+bool contains(const void* address) {
+  const Lock lock(state.mutex);
+  return find(address) != nullptr;
+}
+
+bool add(void* base, size_t size, const Plugin& plugin) {
+  const Range range{static_cast<char*>(base), size, plugin.get_type ? plugin.get_type() : 0, 0};
+  const Lock lock(state.mutex);
+  if (!state.ranges.insert(first_above(base) - state.ranges.begin(), {&range, 1})) return false;
+  count = state.ranges.size();
+  return true;
+}
+
+bool remove(void* base) {
+  if (exiting) return false;
+  const Lock libgomp_lock(state.libgomp_mutex);
+  uint64_t associated = 0;
+  {
+    const Lock lock(state.mutex);
+    if (const Range* range = find(base)) associated = range->associated;
+    state.ranges.erase_if([=](const Range& range) { return range.base == base; });
+    count = state.ranges.size();
+  }
+  const DriverScope scope;
+  for (; associated != 0; associated &= associated - 1)
+    runtimes::libgomp()->target_disassociate_ptr(base, std::countr_zero(associated));
+  return true;
+}
+
+Device::Device(int number) : number_(number) {
+  // libgomp's devices never change, and finding one takes the loader's lock.
+  static constinit PerDevice<std::optional<LibgompDevice>> devices;
+  if (number < 0 || number >= std::min(count_in_libgomp(), kMostDevices)) return;
+  const std::optional<LibgompDevice>& device = devices.get(number, libgomp_device);
+  if (!device) return;
+  type_ = device->type;
+  defers_ = device->defers;
+}
+
+bool Device::shares(const void* address, size_t size) const {
+  const Lock lock(state.mutex);
+  const Range* range = find(address);
+  return range && range->type == type_ &&
+         size <= range->size - (static_cast<const char*>(address) - range->base);
+}
+
+void Device::associate_ranges() const {
+  const uint64_t bit = uint64_t{1} << number_;
+  const auto is_new = [&](const Range& range) {
+    return range.type == type_ && (range.associated & bit) == 0;
+  };
+  const auto next_new = [&] {
+    const Lock lock(state.mutex);
+    const Range* range = std::ranges::find_if(state.ranges, is_new);
+    return range != state.ranges.end() ? *range : Range{};
+  };
+  if (!next_new().base) return;
+
+  // Registered after libgomp's own handler, so run before it.
+  static constinit Once exit_handler;
+  exit_handler.run([] { atexit([] { exiting = true; }); });
+  const DriverScope scope;
+  // This opens the device. libgomp exits if that fails, which it must not do under our lock.
+  runtimes::libgomp()->target_is_present(this, number_);
+  const Lock libgomp_lock(state.libgomp_mutex);
+  for (Range range = next_new(); range.base; range = next_new()) {
+    // A device that shares all the host's memory answers EINVAL, and needs nothing.
+    const int error =
+        runtimes::libgomp()->target_associate_ptr(range.base, range.base, range.size, 0, number_);
+    trace("associate %zu bytes at %p with device %d: %d", range.size, range.base, number_, error);
+    const Lock lock(state.mutex);
+    find(range.base)->associated |= bit;
+  }
+}
+
+Pin::Pin() { state.libgomp_mutex.lock(); }
+
+Pin::~Pin() { state.libgomp_mutex.unlock(); }
+
+void forget_in_child() {
+  std::construct_at(&state);
+  count = 0;
+}
+
+}  // namespace ompmem::device::usm_ranges

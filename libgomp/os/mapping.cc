@@ -1,0 +1,90 @@
+#include "libgomp/os/mapping.h"
+
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "libgomp/support/process.h"
+
+namespace ompmem::os {
+namespace {
+
+constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS;
+
+char* or_null(void* result) { return result == MAP_FAILED ? nullptr : static_cast<char*>(result); }
+
+char* map_aligned(size_t size, size_t alignment, int protection) {
+  const size_t slack = alignment - std::min(alignment, system_page_size());
+  char* mapped = or_null(mmap(nullptr, size + slack, protection, kAnonymous, -1, 0));
+  if (!mapped) return nullptr;
+  const size_t front = padding(mapped, alignment);
+  if (front != 0) munmap(mapped, front);
+  if (front != slack) munmap(mapped + front + size, slack - front);
+  return mapped + front;
+}
+
+}  // namespace
+
+char* map(size_t size, size_t alignment) {
+  constexpr int kReadWrite = PROT_READ | PROT_WRITE;
+  if (size < kBigMapping) return map_aligned(size, alignment, kReadWrite);
+  char* base = map_aligned(size, std::max(alignment, kHugePage), kReadWrite);
+  if (!base && alignment < kHugePage) base = map_aligned(size, alignment, kReadWrite);
+  if (base) madvise(base, size, MADV_HUGEPAGE);  // Only a wish: the kernel may have none.
+  return base;
+}
+
+bool unmap(char* base, size_t size) { return munmap(base, size) == 0; }
+
+char* remap(char* base, size_t size, size_t new_size, size_t alignment) {
+  if (char* same = or_null(mremap(base, size, new_size, 0))) return same;
+  if (errno != ENOMEM || new_size < size) return nullptr;
+  // The kernel's own choice of address would break up the huge pages.
+  char* target = map_aligned(new_size, std::max(alignment, kHugePage), PROT_NONE);
+  if (!target) return nullptr;
+  // After a failure the kernel may or may not have unmapped the target, and another thread may have
+  // been given the address. A mark tells whether it is still ours.
+  auto* const mark = reinterpret_cast<void* volatile*>(target);
+  const bool marked = mprotect(target, system_page_size(), PROT_READ | PROT_WRITE) == 0;
+  if (marked) *mark = &target;
+  char* moved = marked
+                    ? or_null(mremap(base, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, target))
+                    : nullptr;
+  const KeepErrno keep;
+  if (!moved && (!marked || (is_readable(target) && *mark == &target))) munmap(target, new_size);
+  return moved;
+}
+
+// The system call, because AddressSanitizer replaces mlock() with a function that does nothing.
+bool lock_pages(char* base, size_t size) { return syscall(SYS_mlock, base, size) == 0; }
+
+bool unlock_pages(char* base, size_t size) { return syscall(SYS_munlock, base, size) == 0; }
+
+// With these flags msync does nothing but check. The library's wrapper is a cancellation point.
+bool is_mapped(char* base, size_t size) { return syscall(SYS_msync, base, size, MS_ASYNC) == 0; }
+
+bool has_locked_page(char* base, size_t size) {
+  return syscall(SYS_msync, base, size, MS_INVALIDATE) != 0 && errno == EBUSY;
+}
+
+size_t resident_bytes(char* base, size_t size) {
+  const size_t page = system_page_size();
+  unsigned char states[1024];
+  size_t pages = 0;
+  for (size_t done = 0, step; done < size; done += step) {
+    step = std::min(size - done, sizeof states * page);
+    if (mincore(base + done, step, states) != 0) break;
+    pages += std::count_if(states, states + step / page, [](int state) { return state & 1; });
+  }
+  return pages * page;
+}
+
+void fence_off(char* base, size_t size) {
+  // Without MAP_FIXED the address is a hint, which the kernel follows only if it is vacant.
+  char* fence = or_null(mmap(base, size, PROT_NONE, kAnonymous | MAP_NORESERVE, -1, 0));
+  if (fence && fence != base) munmap(fence, size);
+}
+
+}  // namespace ompmem::os

@@ -1,0 +1,28 @@
+// Anonymous mappings. Sizes are multiples of the system's page size. Failures leave errno set.
+#pragma once
+
+#include "libgomp/support/bits.h"
+
+namespace ompmem::os {
+
+// Mappings of this size start on a huge page and ask for huge pages, so that they can grow.
+inline constexpr size_t kBigMapping = 1 * kMiB;
+
+char* map(size_t size, size_t alignment);
+bool unmap(char* base, size_t size);
+
+// Keeps a lock on the pages, and extends it to new ones. Null leaves the mapping as it was.
+char* remap(char* base, size_t size, size_t new_size, size_t alignment);
+
+bool lock_pages(char* base, size_t size);
+bool unlock_pages(char* base, size_t size);
+
+// Questions about any whole pages.
+bool is_mapped(char* base, size_t size);
+bool has_locked_page(char* base, size_t size);
+size_t resident_bytes(char* base, size_t size);
+
+// Makes whatever is unmapped in the range inaccessible, so that no later mapping lands there.
+void fence_off(char* base, size_t size);
+
+}  // namespace ompmem::os

@@ -1,0 +1,56 @@
+#include "libgomp/pins/held_ranges.h"
+
+#include "libgomp/linux/budget.h"
+#include "libgomp/linux/refusal.h"
+#include "libgomp/os/mapping.h"
+#include "libgomp/support/last_error.h"
+
+namespace ompmem::pins {
+
+size_t HeldRanges::index_from(uintptr_t address) const {
+  return std::ranges::upper_bound(ranges_, address, {}, &Interval::end) - ranges_.begin();
+}
+
+Interval HeldRanges::first_in(Interval bounds) const {
+  const size_t index = index_from(bounds.begin);
+  return index < ranges_.size() && ranges_[index].overlaps(bounds) ? ranges_[index] : Interval{};
+}
+
+Interval HeldRanges::first_gap(Interval bounds) const {
+  for (Interval held; !(held = first_in(bounds)).empty(); bounds.begin = held.end)
+    if (held.begin > bounds.begin) return {bounds.begin, held.begin};
+  return bounds.empty() ? Interval{} : bounds;
+}
+
+Interval HeldRanges::unshared_pages(Interval absent) const {
+  Interval pages = absent.pages();
+  if (!first_in({pages.begin, absent.begin}).empty()) pages.begin += system_page_size();
+  if (!first_in({absent.end, pages.end}).empty()) pages.end -= system_page_size();
+  return pages.empty() ? Interval{} : pages;
+}
+
+ompmem_status HeldRanges::add(Interval range) {
+  const Interval pages = unshared_pages(range);
+  const size_t resident = os::resident_bytes(pages.base(), pages.size());
+  if (!pages.empty() && !linux::reserve_pinned(pages.size(), resident))
+    return linux::describe_refusal({.pinned = true}, range.size());
+  if (ranges_.insert(index_from(range.begin), {&range, 1})) return OMPMEM_SUCCESS;
+  linux::unreserve_pinned(pages.size());
+  return fail_for_metadata();
+}
+
+void HeldRanges::remove(Interval range) {
+  ranges_.erase_if([&](Interval held) { return held == range; });
+  linux::unreserve_pinned(unshared_pages(range).size());
+}
+
+bool HeldRanges::split_at(uintptr_t boundary) {
+  const size_t index = index_from(boundary);
+  if (index == ranges_.size() || ranges_[index].begin >= boundary) return true;
+  const Interval lower{ranges_[index].begin, boundary};
+  if (!ranges_.insert(index, {&lower, 1})) return false;
+  ranges_[index + 1].begin = boundary;
+  return true;
+}
+
+}  // namespace ompmem::pins

@@ -1,0 +1,34 @@
+// What ompmem itself has pinned for the program's pins, and must undo when they go: locked pages,
+// or the driver's registrations. Memory that is pinned for another reason is never in here.
+#pragma once
+
+#include <ompmem.h>
+
+#include "libgomp/pins/interval.h"
+#include "libgomp/support/buffer.h"
+
+namespace ompmem::pins {
+
+// The ranges are disjoint. Each page that they touch counts once against the budget.
+class HeldRanges {
+ public:
+  // The lowest range that overlaps `bounds`, whole; the lowest part of `bounds` that none does.
+  // Both are empty if there is none.
+  Interval first_in(Interval bounds) const;
+  Interval first_gap(Interval bounds) const;
+
+  // Enters a range that is about to be pinned.
+  ompmem_status add(Interval range);
+  void remove(Interval range);
+
+  // Makes two ranges of the one that holds that page boundary. False if there is no memory.
+  bool split_at(uintptr_t boundary);
+
+ private:
+  size_t index_from(uintptr_t address) const;  // Of the first range that ends above it.
+  Interval unshared_pages(Interval absent) const;
+
+  Buffer<Interval> ranges_;  // In ascending order.
+};
+
+}  // namespace ompmem::pins

@@ -1,0 +1,95 @@
+#include "libgomp/pins/page_locks.h"
+
+#include "libgomp/linux/budget.h"
+#include "libgomp/linux/refusal.h"
+#include "libgomp/os/lock_all.h"
+#include "libgomp/os/lock_limit.h"
+#include "libgomp/os/mapping.h"
+#include "libgomp/pins/table.h"
+#include "libgomp/support/last_error.h"
+
+namespace ompmem::pins::page_locks {
+namespace {
+
+bool has_locked_page(Interval pages) { return os::has_locked_page(pages.base(), pages.size()); }
+
+// Empty if the first page is locked.
+Interval unlocked_front(Interval pages) {
+  const size_t page = system_page_size();
+  if (has_locked_page({pages.begin, pages.begin + page})) return {};
+  if (!has_locked_page(pages)) return pages;
+  Interval suspects = pages;  // The first locked page is among them.
+  while (suspects.size() > page) {
+    const uintptr_t middle = suspects.begin + suspects.size() / page / 2 * page;
+    (has_locked_page({suspects.begin, middle}) ? suspects.end : suspects.begin) = middle;
+  }
+  return {pages.begin, suspects.begin};
+}
+
+ompmem_status lock(HeldRanges& held, Interval pages) {
+  if (const ompmem_status status = held.add(pages)) return status;
+  if (os::lock_pages(pages.base(), pages.size())) return OMPMEM_SUCCESS;
+  const int error = errno;
+  // The kernel checks the limit, marks the pages as locked, and only then tries to fault them in.
+  const bool passed_limit = has_locked_page(pages);
+  if (passed_limit) os::unlock_pages(pages.base(), pages.size());
+  if (!passed_limit) os::note_lock_refusal(linux::pinned_bytes());
+  held.remove(pages);
+  if (passed_limit && error == ENOMEM)
+    return fail_with_code(OMPMEM_ERROR_INVALID_ARGUMENT, error,
+                          "cannot pin the %zu bytes at %p: some are inaccessible; check the "
+                          "address and the size",
+                          pages.size(), pages.base());
+  linux::note_refusal(passed_limit ? linux::Refusal::kMachine : linux::Refusal::kLockLimit);
+  errno = error;
+  return linux::describe_refusal({.pinned = true}, pages.size());
+}
+
+// The lowest run of those pages that no pin touches.
+Interval first_unneeded(Interval pages) {
+  while (!pages.empty()) {
+    Interval run = pages;
+    for (const table::Pin& pin : table::all()) {
+      const Interval needed = pin.range.pages();
+      if (needed.holds(pages.begin)) run.begin = std::max(run.begin, needed.end);
+      if (needed.begin > pages.begin) run.end = std::min(run.end, needed.begin);
+    }
+    if (run.begin == pages.begin) return run;
+    pages.begin = run.begin;
+  }
+  return {};
+}
+
+}  // namespace
+
+ompmem_status acquire(HeldRanges& held, Interval range) {
+  Interval rest = range.pages();
+  for (Interval gap; !(gap = held.first_gap(rest)).empty();) {
+    const Interval unlocked = unlocked_front(gap);
+    rest.begin = unlocked.empty() ? gap.begin + system_page_size() : unlocked.end;
+    if (unlocked.empty()) continue;
+    if (const ompmem_status status = lock(held, unlocked)) return status;
+  }
+  return OMPMEM_SUCCESS;
+}
+
+ompmem_status release(HeldRanges& held, Interval range) {
+  Interval rest = range.pages();
+  for (Interval ours; !(ours = held.first_in(rest)).empty();) {
+    const Interval pages = first_unneeded(ours.within(rest));
+    rest.begin = pages.empty() ? ours.end : pages.end;
+    if (pages.empty()) continue;
+    if (!held.split_at(pages.begin) || !held.split_at(pages.end)) return fail_for_metadata();
+    // An mlockall that came after our lock wants the pages too. Unmapped ones are unlocked already.
+    if (!os::all_memory_is_locked() && !os::unlock_pages(pages.base(), pages.size()) &&
+        os::is_mapped(pages.base(), pages.size()))
+      return fail_with_code(OMPMEM_ERROR_OUT_OF_MEMORY, ENOMEM,
+                            "cannot unlock the %zu bytes at %p: the process has too many mappings; "
+                            "raise vm.max_map_count",
+                            pages.size(), pages.base());
+    held.remove(pages);
+  }
+  return OMPMEM_SUCCESS;
+}
+
+}  // namespace ompmem::pins::page_locks

@@ -1,0 +1,140 @@
+#include "libgomp/pins/registrations.h"
+
+#include "libgomp/linux/budget.h"
+#include "libgomp/linux/refusal.h"
+#include "libgomp/pins/table.h"
+#include "libgomp/support/last_error.h"
+
+namespace ompmem::pins {
+namespace {
+
+bool is_needed(Interval registration) {
+  return std::ranges::any_of(table::all(), [&](const table::Pin& pin) {
+    return registration.overlaps(pin.leans_on_neighbours ? pin.range.pages() : pin.range);
+  });
+}
+
+}  // namespace
+
+// The memory around the address that the driver has pinned for somebody else; empty if none.
+ompmem_status Registrations::find_foreign(uintptr_t address, Interval& foreign) const {
+  foreign = {};
+  ompmem_plugin_allocation found{};
+  void* const pointer = reinterpret_cast<void*>(address);
+  if (plugin_.query_pointer && !plugin_.query_pointer(pointer, &found))
+    return plugin_.fail(device_, "describe an address");
+  if (found.memory == OMPMEM_PLUGIN_UNKNOWN) return OMPMEM_SUCCESS;
+  if (found.memory != OMPMEM_PLUGIN_PINNED)
+    return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
+                "cannot pin a range that runs into USM or device memory at %p; check its size",
+                pointer);
+  // A driver may report one of ours by its whole pages.
+  const Interval reported{address_of(found.base), address_of(found.base) + found.size};
+  if (reported.holds(address) && held_.first_in(reported).pages() != reported) foreign = reported;
+  return OMPMEM_SUCCESS;
+}
+
+// Shortens a gap, whose first byte is nobody's, to what lies before the foreign memory that is seen
+// at every stride and in the last byte.
+ompmem_status Registrations::cut_at_foreign(Interval& gap, size_t stride) const {
+  for (uintptr_t at = gap.begin; at != gap.end - 1;) {
+    at += std::min(stride, gap.end - 1 - at);
+    Interval foreign;
+    if (const ompmem_status status = find_foreign(at, foreign)) return status;
+    if (foreign.begin <= gap.begin) continue;
+    gap.end = foreign.begin;
+    at = gap.begin;
+  }
+  return OMPMEM_SUCCESS;
+}
+
+ompmem_status Registrations::try_register(Interval range, bool& is_taken) {
+  is_taken = false;
+  if (const ompmem_status status = held_.add(range)) return status;
+  if (plugin_.host_register(device_, range.base(), range.size(), &is_taken)) {
+    plugins::note_driver_in_use();
+    return OMPMEM_SUCCESS;
+  }
+  held_.remove(range);
+  const ompmem_status status = plugin_.fail(device_, "pin a buffer");
+  if (status != OMPMEM_ERROR_OUT_OF_MEMORY) return status;
+  linux::note_refusal(linux::Refusal::kOther);
+  return linux::describe_refusal({.pinned = true}, range.size());
+}
+
+// Pins a gap from its start, and moves its end to where that stopped.
+ompmem_status Registrations::register_front(Interval& gap) {
+  if (!plugin_.host_register || !plugin_.host_unregister)
+    return fail(OMPMEM_ERROR_UNSUPPORTED,
+                "the %s plugin cannot pin a buffer in place; allocate pinned memory, or set "
+                "OMPMEM_PLUGIN=none to use mlock",
+                plugin_.name);
+  bool is_taken = false;
+  ompmem_status status = OMPMEM_SUCCESS;
+  // Only an objection warrants a question about every page.
+  for (const size_t stride : {gap.size(), system_page_size()}) {
+    if ((status = cut_at_foreign(gap, stride))) return status;
+    status = try_register(gap, is_taken);
+    if (!is_taken) return status;
+  }
+  // This driver lets no two registrations share a page, so the end pages may be pinned already.
+  const Interval whole = gap.whole_pages();
+  for (const Interval trimmed : {Interval{whole.begin, gap.end}, {gap.begin, whole.end}, whole}) {
+    if (trimmed.empty() || trimmed == gap) continue;
+    status = try_register(trimmed, is_taken);
+    leans_ = leans_ || status == OMPMEM_SUCCESS;
+    if (!is_taken) return status;
+  }
+  if (!whole.empty()) return status;
+  leans_ = true;
+  return OMPMEM_SUCCESS;
+}
+
+ompmem_status Registrations::acquire(Interval range) {
+  for (Interval gap; !(gap = held_.first_gap(range)).empty();) {
+    Interval foreign;
+    if (const ompmem_status status = find_foreign(gap.begin, foreign)) return status;
+    if (const ompmem_status status = foreign.empty() ? register_front(gap) : OMPMEM_SUCCESS)
+      return status;
+    range.begin = foreign.empty() ? gap.end : foreign.end;
+  }
+  return OMPMEM_SUCCESS;
+}
+
+ompmem_status Registrations::find_device_address(Interval range, void*& address) const {
+  if (!plugin_.host_device_address)
+    return fail(OMPMEM_ERROR_UNSUPPORTED,
+                "the %s plugin tells no device addresses; pass null for device_address",
+                plugin_.name);
+  for (Interval rest = range; !rest.empty();) {
+    Interval piece = held_.first_in({rest.begin, rest.begin + 1});
+    if (const ompmem_status status =
+            piece.empty() ? find_foreign(rest.begin, piece) : OMPMEM_SUCCESS)
+      return status;
+    void* mapped = nullptr;  // Of the piece's start, as another's may overlap its middle.
+    if (!piece.empty() && !plugin_.host_device_address(device_, piece.base(), &mapped))
+      return plugin_.fail(device_, "give its address for a buffer");
+    if (rest == range) address = static_cast<char*>(mapped) + (range.begin - piece.begin);
+    if (piece.empty() || address_of(mapped) - piece.begin != address_of(address) - range.begin)
+      return fail(OMPMEM_ERROR_UNSUPPORTED,
+                  "the %zu bytes at %p meet memory that was pinned before, and are not in one "
+                  "piece on the device; pin the whole buffer first, or pass null for "
+                  "device_address",
+                  range.size(), range.base());
+    rest.begin = piece.end;
+  }
+  return OMPMEM_SUCCESS;
+}
+
+ompmem_status Registrations::release(Interval range) {
+  Interval rest = range.pages();
+  for (Interval ours; !(ours = held_.first_in(rest)).empty(); rest.begin = ours.end) {
+    if (is_needed(ours)) continue;
+    if (!plugins::drivers_are_closing() && !plugin_.host_unregister(device_, ours.base()))
+      return plugin_.fail(device_, "unpin a buffer");
+    held_.remove(ours);
+  }
+  return OMPMEM_SUCCESS;
+}
+
+}  // namespace ompmem::pins
