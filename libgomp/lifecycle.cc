@@ -1,16 +1,14 @@
 // What happens when the library is loaded and when the process forks. Nothing is torn down at exit
 // or unload: other threads and later destructors may still allocate, and the library is never
 // unmapped.
+#include "libgomp/heaps/pool.h"
 #include "libgomp/linux/budget.h"
-#include "libgomp/linux/heaps.h"
 #include "libgomp/mapping/attachments.h"
 #include "libgomp/mapping/presence.h"
-#include "libgomp/objects/pool.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/openmp/llvm_memory.h"
 #include "libgomp/pins/pinning.h"
-#include "libgomp/pins/table.h"
 #include "libgomp/plugins/plugins.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/runtimes/runtimes.h"
@@ -24,10 +22,10 @@
 namespace ompmem {
 namespace {
 
-// Outermost lock first.
+// In the order of support/lock_rank.h.
 void on_fork(ForkPhase phase) {
   const KeepErrno keep;
-  if (phase == ForkPhase::kInChild) {
+  if (phase == ForkPhase::kRepair) {
     plugins::drop_in_child();
     device::usm_ranges::forget_in_child();
     mapping::forget_attachments_in_child();
@@ -36,15 +34,15 @@ void on_fork(ForkPhase phase) {
   }
   tracing::guard_module_walk(phase);
   mapping::presence::on_fork(phase);
-  pins::table::on_fork(phase);
   guard_object_walk(phase);
   openmp::llvm_memory::on_fork(phase);
   openmp::on_fork(phase);
-  objects::Pool::on_fork(phase);
-  linux::guard_heaps(phase);
+  heaps::Pool::on_fork(phase);
+  providers::Provider::on_fork(phase);
   watch::on_fork(phase);
   pool::Heap::on_fork(phase);
   tracing::on_fork(phase);
+  AddressIndex::on_fork(phase);
   metadata::on_fork(phase);
 }
 

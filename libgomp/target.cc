@@ -18,7 +18,7 @@ constinit Once chosen;
 constinit PageLocker locker;
 
 // Not held across fork: a child that could see it held has no plugins.
-constinit Mutex init_mutex;
+constinit Mutex init_mutex{LockRank::kDeviceOpening};
 constinit std::atomic<bool> device_is_ready{false};
 
 constexpr int kNoHint = -1;
@@ -133,18 +133,14 @@ void hint_device(int number) {
   if (number >= 0) hinted_device = number;
 }
 
-bool gomp_page_locked_host_alloc(void** memory, size_t size, bool* driver_error) {
-  const PageLocker current = page_locker();
-  if (current.uses_mlock()) return false;
+Failure gomp_page_locked_host_alloc(void** memory, size_t size) {
   const DriverScope scope;
+  if (!page_locker().plugin || !ready_device()) return kRefused;
+  if (locker.plugin->page_locked_host_alloc(memory, size))
+    return *memory ? Failure{} : Failure::shortage(Cause::kSource);
+  locker.plugin->report_failure(locker.device, "allocate pinned memory");
   *memory = nullptr;
-  *driver_error = current.unavailable || !ready_device();
-  if (!*driver_error && !current.plugin->page_locked_host_alloc(memory, size)) {
-    locker.plugin->report_failure(locker.device, "allocate pinned memory");
-    *memory = nullptr;
-    *driver_error = true;
-  }
-  return true;
+  return kRefused;
 }
 
 bool gomp_page_locked_host_free(void* memory) {
@@ -154,17 +150,16 @@ bool gomp_page_locked_host_free(void* memory) {
   return false;
 }
 
-bool register_page_locked(void* memory, size_t size, bool& driver_error) {
+Failure register_page_locked(void* memory, size_t size) {
   const DriverScope scope;
-  driver_error = !ready_device();
-  if (driver_error) return false;
+  if (!ready_device()) return kRefused;
   bool is_taken = false;
-  if (locker.plugin->host_register(locker.device, memory, size, &is_taken)) return true;
+  if (locker.plugin->host_register(locker.device, memory, size, &is_taken)) return {};
   bool is_out_of_memory = true;
   if (locker.plugin->last_error_code) locker.plugin->last_error_code(&is_out_of_memory);
-  driver_error = !is_out_of_memory;
-  if (driver_error) locker.plugin->report_failure(locker.device, "pin placed memory");
-  return false;
+  if (is_out_of_memory) return Failure::shortage(Cause::kSource);
+  locker.plugin->report_failure(locker.device, "pin placed memory");
+  return kRefused;
 }
 
 bool unregister_page_locked(void* memory) {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "libgomp/plugins/plugins.h"
+#include "libgomp/support/failure.h"
 
 namespace ompmem {
 
@@ -29,15 +30,14 @@ void accept_device_hints();
 bool awaits_device_hint();
 void hint_device(int number);
 
-// Returns whether a capable device exists. If so, *memory is the driver's, or null because memory
-// is short or, with *driver_error set, because of an error that has been reported.
-bool gomp_page_locked_host_alloc(void** memory, size_t size, bool* driver_error);
+// A failure that is no shortage has been reported.
+Failure gomp_page_locked_host_alloc(void** memory, size_t size);
 
 // False if the driver refused, and the memory is still ours.
 bool gomp_page_locked_host_free(void* memory);
 
-// The same for a mapping of our own, where the locker can register. An error has been reported.
-bool register_page_locked(void* memory, size_t size, bool& driver_error);
+// The same for a mapping of our own, where the locker can register.
+Failure register_page_locked(void* memory, size_t size);
 bool unregister_page_locked(void* memory);
 
 }  // namespace ompmem

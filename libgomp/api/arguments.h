@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "libgomp/objects/pool.h"
+#include "libgomp/heaps/pool.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/fork_window.h"
 
@@ -27,7 +27,7 @@ ompmem_status clear(T* result, const char* name) {
 template <class Opaque, class Make>
 ompmem_status make_handle(Opaque* result, Make make) {
   const OutsideForkWindow outside;
-  objects::Handle handle = 0;
+  Handle handle = 0;
   ompmem_status status = clear(result, "the place for the handle");
   if (!status && !(status = make(handle))) *result = reinterpret_cast<Opaque>(handle);
   return status;
@@ -36,14 +36,14 @@ ompmem_status make_handle(Opaque* result, Make make) {
 template <class Action>
 ompmem_status with(ompmem_provider handle, Action action) {
   const OutsideForkWindow outside;
-  objects::Provider* provider = objects::Provider::find(address_of(handle));
+  providers::Provider* provider = providers::Provider::find(address_of(handle));
   return provider ? action(*provider) : OMPMEM_ERROR_INVALID_HANDLE;
 }
 
 template <class Action>
 ompmem_status with(ompmem_pool handle, Action action) {
   const OutsideForkWindow outside;
-  objects::Pool* pool = objects::Pool::find(address_of(handle));
+  heaps::Pool* pool = heaps::Pool::find(address_of(handle));
   return pool ? action(*pool) : OMPMEM_ERROR_INVALID_HANDLE;
 }
 

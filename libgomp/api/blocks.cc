@@ -4,16 +4,23 @@
 #include <bit>
 
 #include "libgomp/api/arguments.h"
-#include "libgomp/objects/affinity.h"
-#include "libgomp/objects/fast_path.h"
-#include "libgomp/objects/pointers.h"
+#include "libgomp/heaps/blocks.h"
+#include "libgomp/heaps/fast_path.h"
+#include "libgomp/openmp/checks.h"
+#include "libgomp/pointers/affinity.h"
+#include "libgomp/pointers/query.h"
 #include "libgomp/support/driver_scope.h"
 
 using namespace ompmem;
 using namespace ompmem::api;
-using namespace ompmem::objects;
+using namespace ompmem::heaps;
 
 namespace {
+
+ompmem_status store(const Pool& pool, pool::Allocation made, size_t size, void** block) {
+  if (made.block) *block = made.block;
+  return pool.provider().describe(made.failure, size).status;
+}
 
 [[gnu::noinline]] ompmem_status allocate(ompmem_pool pool, size_t size, void** block,
                                          const void* caller, size_t alignment = 1,
@@ -23,7 +30,8 @@ namespace {
     if (!std::has_single_bit(alignment))
       return fail(OMPMEM_ERROR_INVALID_ARGUMENT, "the alignment is %zu, but must be a power of two",
                   alignment);
-    return it.allocate({size, alignment, zeroed, caller}, *block);
+    if (size == 0) return OMPMEM_SUCCESS;
+    return store(it, heaps::allocate(it, {size, alignment, zeroed, caller}), size, block);
   });
 }
 
@@ -31,29 +39,25 @@ namespace {
 template <class Action>
 ompmem_status with_block(const void* address, const Pool* only, Action action) {
   const OutsideForkWindow outside;
-  const std::optional<LiveBlock> block = find_block(const_cast<void*>(address), only);
-  if (block && !block->pool->is_pending(address)) return action(*block);
+  const LiveBlock block = locate(address, only);
+  if (block.address == address && block.is_in_use() && !block.pool->deferred().contains(address))
+    return action(block);
   return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
               "%p is not the start of a live block of %s; pass the address that the allocation "
               "returned, and free it once",
               address, only ? "this pool" : "any pool");
 }
 
-FreedBlock freed(const LiveBlock& block, const void* caller) {
-  FreedBlock result = block.freed_by(caller);
-  if (block.is_allocators)
-    result.release = [](Pool&, void* address, const void* site) {
-      openmp::deallocate(address, openmp::kNullAllocator, site);
-      return OMPMEM_SUCCESS;
-    };
-  return result;
+ompmem_status check_and_release(const LiveBlock& block, const void* caller,
+                                const Marker* marker = nullptr) {
+  openmp::check_freeing_allocator(block, openmp::kNullAllocator, caller);
+  return release(block, caller, marker);
 }
 
 ompmem_status free_block(const Pool* only, void* address, const void* caller) {
   if (!address) return OMPMEM_SUCCESS;
-  return with_block(address, only, [=](const LiveBlock& block) {
-    return block.pool->take_back(freed(block, caller));
-  });
+  return with_block(address, only,
+                    [=](const LiveBlock& block) { return check_and_release(block, caller); });
 }
 
 [[gnu::noinline]] ompmem_status free_in(ompmem_pool pool, void* address, const void* caller) {
@@ -71,7 +75,8 @@ ompmem_status free_after(void* address, const void* caller, const char* what, Ho
                          Mark mark) {
   if (!address) return OMPMEM_SUCCESS;
   return with_block(address, nullptr, [&](const LiveBlock& block) {
-    PluginDevice device = device_at_work(block.pool->nature()).value_or(PluginDevice{});
+    Marker marker{device_at_work(block.pool->kind()).value_or(PluginDevice{})};
+    PluginDevice& device = marker.device;
     const auto can = [&](const Plugin* it) {
       return it && it->device_count != 0 && it->*hook && it->test_marker;
     };
@@ -80,13 +85,12 @@ ompmem_status free_after(void* address, const void* caller, const char* what, Ho
     if (!can(device.plugin))
       return fail(OMPMEM_ERROR_UNSUPPORTED,
                   "no GPU driver here knows %s; wait for the work, then call ompmem_free", what);
-    ompmem_plugin_marker marker{};
     {
       const DriverScope scope;
-      if (!mark(*device.plugin, device.ordinal, marker))
+      if (!mark(*device.plugin, device.ordinal, marker.place))
         return device.plugin->fail(device.ordinal, "mark the end of that work");
     }
-    return block.pool->free_after(freed(block, caller), device, marker);
+    return check_and_release(block, caller, &marker);
   });
 }
 
@@ -117,10 +121,16 @@ OMPMEM_EXPORT ompmem_status ompmem_pool_realloc(ompmem_pool pool, size_t size, v
   if (!address || !*address) return allocate(pool, size, address, caller);
   return with(pool, [&](Pool& it) {
     return with_block(*address, &it, [&](const LiveBlock& block) {
-      if (!block.is_allocators) return it.reallocate(*address, block.size, size, caller);
+      if (size == 0) {
+        const ompmem_status status = check_and_release(block, caller);
+        if (!status) *address = nullptr;
+        return status;
+      }
+      if (!block.is_allocators())
+        return store(it, reallocate(block, it, {size, 1, false, caller}), size, address);
       void* resized = openmp::reallocate(*address, size, openmp::kNullAllocator,
                                          openmp::kNullAllocator, caller);
-      if (!resized && size != 0)
+      if (!resized)
         return fail(OMPMEM_ERROR_OUT_OF_MEMORY,
                     "the block's OpenMP allocator has no room for %zu bytes; free some blocks",
                     size);
@@ -175,14 +185,14 @@ OMPMEM_EXPORT ompmem_status ompmem_alloc_near(size_t size, const ompmem_range* d
   const OutsideForkWindow outside;
   if (clear(block, "block") || (count != 0 && require(data, "data"))) return last_status();
   int unwanted = 0;
-  return allocate_near(size, {data, count}, preferred, OMPMEM_CALLER, *block,
-                       device ? *device : unwanted);
+  return pointers::allocate_near(size, {data, count}, preferred, OMPMEM_CALLER, *block,
+                                 device ? *device : unwanted);
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_query(const void* address, ompmem_pointer_info* result) {
   const OutsideForkWindow outside;
   ompmem_pointer_info info;
   ompmem_status status = check_size(result, "info");
-  if (!status && !(status = describe(address, info))) write(info, result);
+  if (!status && !(status = pointers::describe(address, info))) write(info, result);
   return status;
 }

@@ -7,28 +7,25 @@
 
 using namespace ompmem;
 using namespace ompmem::api;
-using namespace ompmem::objects;
+using namespace ompmem::heaps;
 
 namespace {
 
 ompmem_status get_builtin(ompmem_kind kind, int device, bool fenced, Handle& handle) {
-  const std::optional<Nature> nature = resolve_nature(kind, device);
-  if (!nature) return last_status();
-  Provider* provider = builtin_provider(*nature);
+  const std::optional<MemoryKind> meant = providers::resolve_kind(kind, device);
   // Where the host stands in for a device, nothing runs behind the program's back.
-  const Pool* pool =
-      fenced && nature->kind == kind ? Pool::builtin_fenced(provider) : Pool::builtin(provider);
+  Pool* pool = meant ? Pool::builtin(*meant, fenced && meant->public_kind() == kind) : nullptr;
   if (!pool) return last_status();
   handle = pool->handle();
   return OMPMEM_SUCCESS;
 }
 
 ompmem_status create(ompmem_provider provider, const ompmem_pool_config* theirs,
-                     const Pool::Custom* custom, Handle& handle) {
-  return with(provider, [&](Provider& it) {
+                     const ompmem_pool_ops* ops, void* state, Handle& handle) {
+  return with(provider, [&](providers::Provider& it) {
     ompmem_pool_config config = OMPMEM_POOL_CONFIG_INIT;
-    if (theirs && read(theirs, "config", config)) return last_status();
-    return Pool::create(it, config, custom, handle);
+    const ompmem_status status = theirs ? read(theirs, "config", config) : OMPMEM_SUCCESS;
+    return status ? status : Pool::create(it, config, ops, state, handle);
   });
 }
 
@@ -59,8 +56,8 @@ OMPMEM_EXPORT ompmem_status ompmem_get_scratch_pool(int device, ompmem_pool* res
 OMPMEM_EXPORT ompmem_status ompmem_pool_create(ompmem_provider provider,
                                                const ompmem_pool_config* config,
                                                ompmem_pool* result) {
-  return make_handle(result,
-                     [=](Handle& handle) { return create(provider, config, nullptr, handle); });
+  return make_handle(
+      result, [=](Handle& handle) { return create(provider, config, nullptr, nullptr, handle); });
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_pool_create_custom(ompmem_provider provider,
@@ -69,8 +66,7 @@ OMPMEM_EXPORT ompmem_status ompmem_pool_create_custom(ompmem_provider provider,
                                                       ompmem_pool* result) {
   return make_handle(result, [=](Handle& handle) {
     if (const ompmem_status status = require(ops, "ops")) return status;
-    const Pool::Custom custom{*ops, state};
-    return create(provider, config, &custom, handle);
+    return create(provider, config, ops, state, handle);
   });
 }
 
@@ -98,7 +94,7 @@ OMPMEM_EXPORT ompmem_status ompmem_pool_get_stats(ompmem_pool pool, ompmem_pool_
 OMPMEM_EXPORT ompmem_status ompmem_pool_get_allocator(ompmem_pool pool, uintptr_t* allocator) {
   if (const ompmem_status status = clear(allocator, "allocator")) return status;
   return with(pool, [=](Pool& it) {
-    if (!it.nature().is_host_accessible())
+    if (!it.kind().is_host_accessible())
       return fail(OMPMEM_ERROR_UNSUPPORTED,
                   "the host cannot use this pool's memory; allocate with ompmem_pool_alloc");
     *allocator = it.handle();

@@ -1,19 +1,19 @@
 // The entry points for providers.
 #include "libgomp/api/arguments.h"
-#include "libgomp/objects/pointers.h"
+#include "libgomp/pointers/query.h"
 
 using namespace ompmem;
 using namespace ompmem::api;
-using namespace ompmem::objects;
+using namespace ompmem::providers;
+using heaps::Pool;
 
 OMPMEM_EXPORT ompmem_status ompmem_get_provider(ompmem_kind kind, int device,
                                                 ompmem_provider* result) {
   return make_handle(result, [=](Handle& handle) {
-    const std::optional<Nature> nature = resolve_nature(kind, device);
-    const Provider* provider = nature ? builtin_provider(*nature) : nullptr;
-    if (!provider) return last_status();
-    handle = provider->handle();
-    return OMPMEM_SUCCESS;
+    const std::optional<MemoryKind> meant = resolve_kind(kind, device);
+    if (!meant) return last_status();
+    const Pool* pool = Pool::shared(*meant);
+    return Provider::publish(pool ? &pool->provider() : nullptr, handle);
   });
 }
 
@@ -22,11 +22,11 @@ OMPMEM_EXPORT ompmem_status ompmem_provider_create(const ompmem_provider_ops* op
                                                    ompmem_provider* result) {
   return make_handle(result, [=](Handle& handle) {
     if (const ompmem_status status = require(ops, "ops")) return status;
-    std::optional<Nature> nature = resolve_nature(kind, device);
-    if (!nature) return last_status();
+    std::optional<MemoryKind> meant = resolve_kind(kind, device);
+    if (!meant) return last_status();
     // Whatever device it is on, the host must not touch it.
-    if (kind == OMPMEM_KIND_DEVICE) nature->kind = kind;
-    return create_custom_provider(*ops, state, *nature, handle);
+    if (kind == OMPMEM_KIND_DEVICE) meant->space = Space::kDevice;
+    return create_custom(*ops, state, *meant, handle);
   });
 }
 
@@ -34,7 +34,7 @@ OMPMEM_EXPORT ompmem_status ompmem_provider_create_buffer(void* buffer, size_t s
                                                           ompmem_provider* result) {
   return make_handle(result, [=](Handle& handle) {
     ompmem_pointer_info info;
-    if (require(buffer, "buffer") || describe(buffer, info)) return last_status();
+    if (require(buffer, "buffer") || pointers::describe(buffer, info)) return last_status();
     const bool is_pinned_part = info.kind == OMPMEM_KIND_PINNED && !info.pool;
     const size_t room =
         info.base ? address_of(info.base) + info.size - address_of(buffer) : pool::kLargestRequest;
@@ -42,8 +42,8 @@ OMPMEM_EXPORT ompmem_status ompmem_provider_create_buffer(void* buffer, size_t s
       return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
                   "%zu bytes from %p are more than that allocation has; check the size", size,
                   buffer);
-    const Nature nature = size > room ? Nature{} : Nature{info.kind, info.device};
-    return create_buffer_provider(buffer, size, nature, handle);
+    const MemoryKind kind = size > room ? MemoryKind{} : MemoryKind::of(info.kind, info.device);
+    return create_buffer(buffer, size, kind, handle);
   });
 }
 
@@ -51,8 +51,7 @@ OMPMEM_EXPORT ompmem_status ompmem_provider_create_tracing(ompmem_provider inner
                                                            ompmem_provider_tracer tracer,
                                                            void* data, ompmem_provider* result) {
   return make_handle(result, [=](Handle& handle) {
-    return with(inner,
-                [&](Provider& it) { return create_tracing_provider(it, tracer, data, handle); });
+    return with(inner, [&](Provider& it) { return create_logging(it, tracer, data, handle); });
   });
 }
 
@@ -63,9 +62,9 @@ OMPMEM_EXPORT ompmem_status ompmem_provider_destroy(ompmem_provider provider) {
 OMPMEM_EXPORT ompmem_status ompmem_provider_alloc(ompmem_provider provider, size_t size,
                                                   size_t alignment, void** memory) {
   if (const ompmem_status status = clear(memory, "memory")) return status;
-  return with(provider, [=](Provider& it) { return it.allocate(size, alignment, *memory); });
+  return with(provider, [=](Provider& it) { return it.lend(size, alignment, *memory); });
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_provider_free(ompmem_provider provider, void* memory) {
-  return with(provider, [=](Provider& it) { return it.free(memory); });
+  return with(provider, [=](Provider& it) { return it.take_back(memory); });
 }

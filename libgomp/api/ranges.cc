@@ -5,17 +5,16 @@
 
 #include "libgomp/api/arguments.h"
 #include "libgomp/device/table.h"
-#include "libgomp/linux/provider.h"
-#include "libgomp/objects/pointers.h"
-#include "libgomp/objects/transfers.h"
 #include "libgomp/pins/pinning.h"
+#include "libgomp/pointers/query.h"
+#include "libgomp/pointers/transfers.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/fork_window.h"
 #include "libgomp/support/last_error.h"
 
-namespace ompmem {
+namespace ompmem::api {
 namespace {
 
 using pins::Interval;
@@ -36,7 +35,7 @@ Interval checked_range(const void* address, size_t size) {
 
 ompmem_status check_pinnable(const char* address) {
   ompmem_pointer_info info = OMPMEM_POINTER_INFO_INIT;
-  if (const ompmem_status status = objects::describe(address, info)) return status;
+  if (const ompmem_status status = pointers::describe(address, info)) return status;
   if (info.kind != OMPMEM_KIND_USM && info.kind != OMPMEM_KIND_DEVICE) return OMPMEM_SUCCESS;
   return fail(OMPMEM_ERROR_INVALID_ARGUMENT, "cannot pin %p: it is %s; pin only host memory",
               address,
@@ -49,10 +48,10 @@ ompmem_status pin(void* address, size_t size, void** device_address) {
   if (range.empty()) return OMPMEM_ERROR_INVALID_ARGUMENT;
   for (const char* end : {range.base(), range.base() + size - 1})
     if (const ompmem_status status = check_pinnable(end)) return status;
-  const ompmem_status status = pins::pin(range, device_address);
-  if (status != OMPMEM_ERROR_OUT_OF_MEMORY) return status;
-  pool::Heap::trim_consumers(linux::KindProvider({.pinned = true}).lacks());
-  return pins::pin(range, device_address);
+  const Failure failure = pins::pin(range, device_address);
+  if (!failure.is_shortage()) return failure.status;
+  pool::Heap::trim_consumers(failure.lacking);
+  return pins::pin(range, device_address).status;
 }
 
 // Has `give` pass a hint about USM to its owner, with the target in that plugin's numbering.
@@ -64,7 +63,7 @@ ompmem_status hint(const void* address, size_t size, int device, const char* act
   const Interval range = checked_range(address, size);
   if (range.empty()) return OMPMEM_ERROR_INVALID_ARGUMENT;
   ompmem_pointer_info info = OMPMEM_POINTER_INFO_INIT;
-  if (const ompmem_status status = objects::describe(address, info)) return status;
+  if (const ompmem_status status = pointers::describe(address, info)) return status;
   if (info.kind == OMPMEM_KIND_DEVICE)
     return fail(OMPMEM_ERROR_INVALID_ARGUMENT, "%p is device memory, which never moves; pass USM",
                 address);
@@ -87,7 +86,7 @@ ompmem_status hint(const void* address, size_t size, int device, const char* act
   return owner.plugin->fail(owner.ordinal, action);
 }
 
-ompmem_status copy_range(void* to, const void* from, size_t size, objects::Handle* transfer) {
+ompmem_status copy_range(void* to, const void* from, size_t size, Handle* transfer) {
   if (size == 0) return OMPMEM_SUCCESS;
   const Interval target = checked_range(to, size), source = checked_range(from, size);
   if (target.empty() || source.empty()) return OMPMEM_ERROR_INVALID_ARGUMENT;
@@ -96,13 +95,14 @@ ompmem_status copy_range(void* to, const void* from, size_t size, objects::Handl
                 "the %zu bytes at %p and at %p overlap; copy by way of another buffer", size, to,
                 from);
   const KeepErrno keep;
-  return objects::copy_anywhere(to, from, size, transfer);
+  return pointers::copy(to, from, size, transfer);
 }
 
 }  // namespace
-}  // namespace ompmem
+}  // namespace ompmem::api
 
 using namespace ompmem;
+using namespace ompmem::api;
 
 OMPMEM_EXPORT ompmem_status ompmem_pin(void* address, size_t size, void** device_address) {
   const OutsideForkWindow outside;
@@ -147,11 +147,11 @@ OMPMEM_EXPORT ompmem_status ompmem_copy(void* to, const void* from, size_t size)
 
 OMPMEM_EXPORT ompmem_status ompmem_copy_start(void* to, const void* from, size_t size,
                                               ompmem_transfer* transfer) {
-  return api::make_handle(
-      transfer, [&](objects::Handle& handle) { return copy_range(to, from, size, &handle); });
+  return make_handle(transfer,
+                          [&](Handle& handle) { return copy_range(to, from, size, &handle); });
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_copy_wait(ompmem_transfer transfer) {
   const OutsideForkWindow outside;
-  return transfer ? objects::finish_transfer(address_of(transfer)) : OMPMEM_SUCCESS;
+  return transfer ? pointers::finish_transfer(address_of(transfer)) : OMPMEM_SUCCESS;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "libgomp/device/libgomp_devices.h"
-#include "libgomp/device/per_device.h"
 #include "libgomp/device/table.h"
 #include "libgomp/offload/contexts.h"
 #include "libgomp/offload/progress.h"
@@ -22,10 +21,9 @@ bool needs_libgomp(int device) {
           !ours.plugin->device_alloc);
 }
 
-// Memory must go back to whoever gave it, so the answer for a device never changes.
 bool is_libgomps(int device) {
-  static constinit PerDevice<bool> answers;
-  return device >= 0 && !plugins::were_dropped() && answers.get(device, needs_libgomp);
+  return device >= 0 && !plugins::were_dropped() &&
+         table[device].memory_is_libgomps.get(needs_libgomp, device);
 }
 
 template <class Call>

@@ -4,15 +4,12 @@
 #include <atomic>
 
 #include "libgomp/device/libgomp_devices.h"
-#include "libgomp/device/per_device.h"
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/last_error.h"
 
 namespace ompmem::device {
 namespace {
-
-constinit std::atomic<uint64_t> devices_with_mappings{0};
 
 PluginDevice find_plugin_device(int number) {
   const plugins::Plugins found = plugins::loaded();
@@ -41,10 +38,9 @@ std::optional<int> resolve(int number, int count) {
 }
 
 PluginDevice plugin_of(int number) {
-  static constinit PerDevice<PluginDevice> devices;
   if (number < 0 || plugins::were_dropped()) return {};
   if (runtimes::libgomp() && !libgomps_are_final()) return find_plugin_device(number);
-  return devices.get(number, find_plugin_device);
+  return table[number].plugin.get(find_plugin_device, number);
 }
 
 int number_of(PluginDevice device) {
@@ -56,15 +52,13 @@ int number_of(PluginDevice device) {
 }
 
 void note_mapping_on(int number) {
-  if (number < 0 || number >= kMostDevices) return;
-  const uint64_t bit = uint64_t{1} << number;
-  if ((devices_with_mappings.load(std::memory_order_relaxed) & bit) == 0)
-    devices_with_mappings |= bit;
+  if (number >= 0 && number < kMostDevices && !table[number].has_mappings)
+    table[number].has_mappings = true;
 }
 
 bool is_mapped_on(int number, const void* address) {
   // libgomp has the number beyond its last device for the host, where everything is present.
-  if ((devices_with_mappings >> number & 1) == 0 || number >= count_in_libgomp()) return false;
+  if (!table[number].has_mappings || number >= count_in_libgomp()) return false;
   const DriverScope scope;
   return runtimes::libgomp()->target_is_present(address, number) != 0;
 }

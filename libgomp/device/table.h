@@ -3,9 +3,46 @@
 
 #include <optional>
 
-#include "libgomp/plugins/plugins.h"
+#include "libgomp/device/libgomp_devices.h"
+#include "libgomp/support/mutex.h"
 
 namespace ompmem::device {
+
+inline constexpr int kMostDevices = 64;
+
+// An answer that is found at first use. Finding it may open libraries, which takes the loader's
+// lock, so no thread waits for another's search: the first to finish publishes its answer.
+template <class Answer>
+class Lazy {
+ public:
+  template <class Find>
+  const Answer& get(Find find, int device) {
+    if (!known_.done()) {
+      const Answer found = find(device);
+      known_.run([&] { answer_ = found; });
+    }
+    return answer_;
+  }
+
+ private:
+  Once known_;
+  Answer answer_{};
+};
+
+// Who provides a device's unified shared memory.
+struct UsmSource : PluginDevice {
+  const char* obstacle = nullptr;  // Why there can be none; else null.
+};
+
+// All that is known of one device. Memory must go back to whoever gave it, so no answer changes.
+struct Device {
+  Lazy<PluginDevice> plugin;
+  Lazy<std::optional<LibgompDevice>> in_libgomp;
+  Lazy<UsmSource> usm;
+  Lazy<bool> memory_is_libgomps;
+  std::atomic<bool> has_mappings{false};
+};
+inline constinit Device table[kMostDevices];
 
 int gpu_count();
 

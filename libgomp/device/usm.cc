@@ -4,7 +4,6 @@
 #include <atomic>
 
 #include "libgomp/device/libgomp_devices.h"
-#include "libgomp/device/per_device.h"
 #include "libgomp/device/table.h"
 #include "libgomp/offload/progress.h"
 #include "libgomp/runtimes/runtimes.h"
@@ -14,7 +13,31 @@
 namespace ompmem::device {
 namespace {
 
-int device_count() {
+UsmSource find_source(int device) {
+  const auto [plugin, ordinal] = plugin_of(device);
+  if (!plugin) return {{}, "no ompmem plugin serves it; check OMPMEM_PLUGIN and the installation"};
+  if (!plugin->usm_alloc || !plugin->usm_free)
+    return {{}, "its plugin offers none; use ompx_pinned_mem_alloc or map clauses"};
+  const DriverScope scope;
+  if (plugin->can_share && !plugin->can_share(ordinal))
+    return {{}, "the device does not support it; use ompx_pinned_mem_alloc or map clauses"};
+  return {{plugin, ordinal}};
+}
+
+void warn_of_hazard(int device, const UsmSource& source) {
+  static constinit std::atomic<bool> has_warned{false};
+  if (has_warned || !source.plugin->usm_hazard) return;
+  if (const char* hazard = source.plugin->usm_hazard(source.ordinal);
+      hazard && !has_warned.exchange(true))
+    report_notice(
+        "unified shared memory is not safe on device %d: %s; give its allocator the pinned trait, "
+        "or use -foffload-memory=pinned and map clauses",
+        device, hazard);
+}
+
+}  // namespace
+
+int usm_count() {
   if (plugins::were_dropped()) return 0;
   if (!runtimes::libgomp()) return plugins::loaded().device_count();
   const int count = count_in_libgomp();
@@ -32,43 +55,13 @@ int device_count() {
   return count;
 }
 
-UsmSource find_source(int device) {
-  const auto [plugin, ordinal] = plugin_of(device);
-  if (!plugin)
-    return {.obstacle = "no ompmem plugin serves it; check OMPMEM_PLUGIN and the installation"};
-  if (!plugin->usm_alloc || !plugin->usm_free)
-    return {.obstacle = "its plugin offers none; use ompx_pinned_mem_alloc or map clauses"};
-  const DriverScope scope;
-  if (plugin->can_share && !plugin->can_share(ordinal))
-    return {.obstacle = "the device does not support it; use ompx_pinned_mem_alloc or map clauses"};
-  return {plugin, ordinal};
-}
-
-void warn_of_hazard(int device, const UsmSource& source) {
-  static constinit std::atomic<bool> has_warned{false};
-  if (has_warned || !source.plugin->usm_hazard) return;
-  if (const char* hazard = source.plugin->usm_hazard(source.ordinal);
-      hazard && !has_warned.exchange(true))
-    report_notice(
-        "unified shared memory is not safe on device %d: %s; give its allocator the pinned trait, "
-        "or use -foffload-memory=pinned and map clauses",
-        device, hazard);
-}
-
-}  // namespace
-
-int usm_count() { return device_count(); }
-
 int usm_default() {
-  const int count = std::min(device_count(), kMostDevices);
-  const int device = count != 0 ? runtimes::default_device() : kHostDevice;
-  return device >= 0 && device < count ? device : kHostDevice;
+  const int count = std::min(usm_count(), kMostDevices);
+  const int device = count != 0 ? runtimes::default_device() : OMPMEM_HOST;
+  return device >= 0 && device < count ? device : OMPMEM_HOST;
 }
 
-UsmSource usm_source(int device) {
-  static constinit PerDevice<UsmSource> sources;
-  return sources.get(device, find_source);
-}
+UsmSource usm_source(int device) { return table[device].usm.get(find_source, device); }
 
 void* gomp_usm_alloc(int device, size_t size) {
   const UsmSource source = usm_source(device);
@@ -86,7 +79,7 @@ void gomp_usm_prefer(int device, void* memory, size_t size, bool on_host) {
   if (!source.plugin || !source.plugin->advise) return;
   const DriverScope scope;
   source.plugin->advise(source.ordinal, memory, size, OMPMEM_PLUGIN_PREFERRED_LOCATION,
-                        on_host ? kHostDevice : source.ordinal);
+                        on_host ? OMPMEM_HOST : source.ordinal);
 }
 
 bool gomp_usm_free(int device, void* memory) {

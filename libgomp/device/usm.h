@@ -3,25 +3,17 @@
 
 #include <cstddef>
 
-#include "libgomp/plugins/plugins.h"
+#include "libgomp/device/table.h"
 
 namespace ompmem::device {
-
-inline constexpr int kHostDevice = -1;
 
 // OpenMP's devices are libgomp's. In a process without libgomp they are those of the plugins.
 int usm_count();
 inline bool any_has_usm() { return usm_count() != 0; }
 
-// The calling task's default device, or kHostDevice.
+// The calling task's default device, or OMPMEM_HOST.
 int usm_default();
 
-// Who provides a device's unified shared memory. The answer for a number never changes.
-struct UsmSource {
-  const Plugin* plugin = nullptr;
-  int ordinal = 0;
-  const char* obstacle = nullptr;  // Why there can be none; else null.
-};
 UsmSource usm_source(int device);
 
 // Null on failure.

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "libgomp/device/libgomp_devices.h"
-#include "libgomp/device/per_device.h"
+#include "libgomp/device/table.h"
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/buffer.h"
 #include "libgomp/support/driver_scope.h"
@@ -26,9 +26,9 @@ struct Range {
 
 // A forked child has no devices and starts afresh, so these locks are not held across fork.
 struct State {
-  Mutex libgomp_mutex;   // Held while libgomp is told of a change; taken first.
-  Mutex mutex;           // Guards the rest, and is never held over a call to libgomp.
-  Buffer<Range> ranges;  // By address.
+  Mutex libgomp_mutex{LockRank::kUsmAssociations};  // Held while libgomp is told of a change.
+  Mutex mutex{LockRank::kUsmRanges};                // Guards the rest.
+  Buffer<Range> ranges;                             // By address.
 };
 constinit State state;
 constinit std::atomic<bool> exiting{false};
@@ -78,9 +78,8 @@ bool remove(void* base) {
 
 Device::Device(int number) : number_(number) {
   // libgomp's devices never change, and finding one takes the loader's lock.
-  static constinit PerDevice<std::optional<LibgompDevice>> devices;
   if (number < 0 || number >= std::min(count_in_libgomp(), kMostDevices)) return;
-  const std::optional<LibgompDevice>& device = devices.get(number, libgomp_device);
+  const std::optional<LibgompDevice>& device = table[number].in_libgomp.get(libgomp_device, number);
   if (!device) return;
   type_ = device->type;
   defers_ = device->defers;

@@ -17,11 +17,11 @@
 #include "libgomp/support/process.h"
 #include "libgomp/support/sanitizers.h"
 #include "libgomp/target.h"
+#include "libgomp/tracing/events.h"
 
 namespace ompmem::linux {
 namespace {
 
-using pool::Outcome;
 using pool::Region;
 
 // Region::source. A driver cannot be told how to place its own memory, so it registers a mapping.
@@ -43,9 +43,7 @@ const char* source_name(uint8_t source) {
   return kNames[source];
 }
 
-tracing::Memory traced_mapping(uint8_t source) {
-  return traced_as({.pinned = is_pinned_mapping(source)});
-}
+MemoryKind kind_of_mapping(uint8_t source) { return {.pinned = is_pinned_mapping(source)}; }
 
 tracing::Source traced_source(uint8_t source) {
   if (source == kRegistered) return tracing::Source::kDriver;
@@ -62,45 +60,35 @@ bool free_mapped(const Region& region) {
     freed = true;
   }
   if (freed) numa::forget_parts(address_of(region.origin));
-  call.end(freed, traced_mapping(region.source), traced_source(region.source), region.base,
+  call.end(freed, kind_of_mapping(region.source), traced_source(region.source), region.base,
            region.size);
   return freed;
 }
 
-Outcome pin_mapping(Source source, char* base, size_t size) {
-  if (source == kRegistered) {
-    bool driver_error = false;
-    if (register_page_locked(base, size, driver_error)) return Outcome::kDone;
-    return driver_error ? Outcome::kError : Outcome::kNoMemory;
-  }
-  if (source != kLocked || os::is_locked_by_mode(base) || os::lock_pages(base, size))
-    return Outcome::kDone;
-  return Outcome::kNoMemory;
+Failure pin_mapping(Source source, char* base, size_t size) {
+  if (source == kRegistered) return register_page_locked(base, size);
+  if (source != kLocked || os::is_locked_by_mode(base) || os::lock_pages(base, size)) return {};
+  const Failure failure = Failure::shortage(Cause::kLockLimit, errno);
+  os::note_lock_refusal(pinned_bytes());
+  return failure;
 }
 
 // A mapping's Region::origin is the number of parts that it is bound in.
-Outcome alloc_mapped(numa::Placement placement, size_t size, size_t alignment, Source source,
+Failure alloc_mapped(Placement placement, size_t size, size_t alignment, Source source,
                      Region& region) {
-  if (source == kLocked && os::lock_is_hopeless(pinned_bytes())) {
-    note_refusal(Refusal::kLockLimit);
-    errno = ENOMEM;
-    return Outcome::kNoMemory;
-  }
+  if (source == kLocked && os::lock_is_hopeless(pinned_bytes()))
+    return Failure::shortage(Cause::kLockLimit, ENOMEM);
   tracing::Call call(tracing::Type::kAcquire);
   char* base = os::map(size, alignment);
   const size_t parts = base ? numa::bind_pages(placement, base, size) : 0;
-  const Outcome outcome = base ? pin_mapping(source, base, size) : Outcome::kNoMemory;
-  if (base && outcome != Outcome::kDone) {
-    const KeepErrno keep;
+  const Failure failure =
+      base ? pin_mapping(source, base, size) : Failure::shortage(Cause::kSource, errno);
+  if (base && failure) {
     os::unmap(std::exchange(base, nullptr), size);
     numa::forget_parts(parts);
-    if (source == kLocked) {
-      os::note_lock_refusal(pinned_bytes());
-      note_refusal(Refusal::kLockLimit);
-    }
   }
-  call.end(base != nullptr, traced_mapping(source), traced_source(source), base, size);
-  if (!base) return outcome;
+  call.end(base != nullptr, kind_of_mapping(source), traced_source(source), base, size);
+  if (!base) return failure;
   // LeakSanitizer takes a root back only as it was given.
   const bool flexible = !sanitizers::has_leak_sanitizer() && source != kRegistered && parts == 0;
   region = {.base = base,
@@ -109,47 +97,49 @@ Outcome alloc_mapped(numa::Placement placement, size_t size, size_t alignment, S
             .flexible = flexible,
             .source = source,
             .origin = reinterpret_cast<void*>(parts)};
-  return Outcome::kDone;
+  return {};
 }
 
 // A forked child has no driver, and ordinary memory stands in for the unified.
-bool is_shared(Kind kind) { return kind.space == Space::kUnified && !plugins::were_dropped(); }
+bool is_shared(MemoryKind kind) {
+  return kind.space == Space::kUnified && !plugins::were_dropped();
+}
 
-Source source_of(Kind kind) {
+Source source_of(MemoryKind kind) {
   if (is_shared(kind)) return kind.pinned ? kDriver : kManaged;
   if (!kind.pinned) return kMapped;
   const PageLocker locker = page_locker();
   if (locker.uses_mlock()) return kLocked;
-  return kind.placement != numa::Placement{} && locker.can_register() ? kRegistered : kDriver;
+  return kind.placement != Placement{} && locker.can_register() ? kRegistered : kDriver;
 }
 
 DriverAllocation* allocation_of(const Region& region) {
   return static_cast<DriverAllocation*>(region.origin);
 }
 
-Outcome alloc_from_driver(Kind kind, size_t size, size_t alignment, Region& region) {
-  if (is_shared(kind) && usm_obstacle(kind)) return Outcome::kError;
+Failure alloc_from_driver(MemoryKind kind, size_t size, size_t alignment, Region& region) {
+  if (is_shared(kind) && usm_obstacle(kind)) return kRefused;
   const bool padded = alignment > pool::kPageSize || driver_needs_padding;
   const size_t whole = size + (is_shared(kind) ? kUsmTail : 0);
   DriverAllocation* allocation = nullptr;
-  Outcome outcome = driver_alloc(kind, whole + (padded ? alignment : 0), allocation);
-  if (outcome == Outcome::kDone && !padded && !is_aligned(allocation->memory, alignment)) {
+  Failure failure = driver_alloc(kind, whole + (padded ? alignment : 0), allocation);
+  if (!failure && !padded && !is_aligned(allocation->memory, alignment)) {
     driver_needs_padding = true;
     driver_abandon(allocation);
-    outcome = driver_alloc(kind, whole + alignment, allocation);
+    failure = driver_alloc(kind, whole + alignment, allocation);
   }
-  if (outcome != Outcome::kDone) return outcome;
+  if (failure) return failure;
   char* base = static_cast<char*>(allocation->memory) + padding(allocation->memory, alignment);
   if (is_shared(kind) &&
       !device::usm_ranges::add(base, whole, *device::usm_source(kind.device).plugin)) {
     driver_abandon(allocation);
-    return Outcome::kNoMemory;
+    return kNoRecords;
   }
   region = {.base = base, .size = size, .source = source_of(kind), .origin = allocation};
-  return Outcome::kDone;
+  return {};
 }
 
-bool free_to_driver(Kind kind, const Region& region) {
+bool free_to_driver(MemoryKind kind, const Region& region) {
   if (plugins::drivers_are_closing() ||
       (is_shared(kind) && !device::usm_ranges::remove(region.base)))
     return false;
@@ -164,77 +154,75 @@ bool free_to_driver(Kind kind, const Region& region) {
 
 }  // namespace
 
-const char* usm_obstacle(Kind kind) {
+const char* usm_obstacle(MemoryKind kind) {
   const device::UsmSource source = device::usm_source(kind.device);
   if (source.obstacle || !kind.pinned || page_locker().plugin == source.plugin)
     return source.obstacle;
   return "its driver is not the one that pins memory; drop the pinned trait or set OMPMEM_PLUGIN";
 }
 
-bool is_from_driver(Kind kind) { return source_of(kind) >= kRegistered; }
+bool is_from_driver(MemoryKind kind) { return source_of(kind) >= kRegistered; }
 
-Outcome memspace_alloc(Kind kind, size_t size, size_t alignment, Region& region) {
+Failure memspace_alloc(MemoryKind kind, size_t size, size_t alignment, Region& region) {
   const Source source = source_of(kind);
-  note_refusal(Refusal::kOther);
-  if (is_pinned_mapping(source) && !reserve_pinned(size)) {
+  if (const Failure failure = is_pinned_mapping(source) ? reserve_pinned(size) : Failure{}) {
     trace("alloc %zu bytes (%s): beyond the budget", size, source_name(source));
-    return Outcome::kNoMemory;
+    return failure;
   }
-  const Outcome outcome = source >= kDriver
+  const Failure failure = source >= kDriver
                               ? alloc_from_driver(kind, size, alignment, region)
                               : alloc_mapped(kind.placement, size, alignment, source, region);
-  if (outcome != Outcome::kDone && is_pinned_mapping(source)) unreserve_pinned(size);
-  if (outcome == Outcome::kDone) {
+  if (failure && is_pinned_mapping(source)) unreserve_pinned(size);
+  if (!failure) {
     sanitizers::add_root(region.base, size);
     trace("alloc %zu bytes (%s): %p", size, source_name(source), region.base);
   } else if (source >= kRegistered) {
     trace("alloc %zu bytes (%s): %s", size, source_name(source),
-          outcome == Outcome::kError          ? "error"
-          : last_refusal() == Refusal::kOther ? "out of memory"
-                                              : "beyond the budget");
+          !failure.is_shortage()            ? "error"
+          : failure.cause == Cause::kSource ? "out of memory"
+                                            : "beyond the budget");
   } else {
+    errno = failure.error_number;
     trace("alloc %zu bytes (%s): %m", size, source_name(source));
   }
-  return outcome;
+  return failure;
 }
 
-Outcome memspace_calloc(Kind kind, size_t size, size_t alignment, Region& region) {
-  const Outcome outcome = memspace_alloc(kind, size, alignment, region);
-  if (outcome == Outcome::kDone && !region.zeroed) {
+Failure memspace_calloc(MemoryKind kind, size_t size, size_t alignment, Region& region) {
+  const Failure failure = memspace_alloc(kind, size, alignment, region);
+  if (!failure && !region.zeroed) {
     trace("clear %zu bytes at %p", size, region.base);
     memset(region.base, 0, size);
     region.zeroed = true;
   }
-  return outcome;
+  return failure;
 }
 
-Outcome memspace_realloc(Region& region, size_t size, size_t alignment) {
+Failure memspace_realloc(Region& region, size_t size, size_t alignment) {
   // A driver knows its memory by address. A smaller mapping is cheap to copy, and has no huge
   // pages.
   const bool locked = region.source == kLocked;
-  if ((!locked && region.source != kMapped) || region.size < os::kBigMapping)
-    return Outcome::kError;
+  if ((!locked && region.source != kMapped) || region.size < os::kBigMapping) return kRefused;
   const size_t growth = locked && size > region.size ? size - region.size : 0;
-  note_refusal(Refusal::kOther);
-  if (growth != 0 && !reserve_pinned(growth)) return Outcome::kNoMemory;
+  if (const Failure failure = growth != 0 ? reserve_pinned(growth) : Failure{}) return failure;
   tracing::Call call(tracing::Type::kRelease);
   char* base = os::remap(region.base, region.size, size, alignment);
-  call.end_resize({traced_mapping(region.source), region.base, region.size},
+  call.end_resize({kind_of_mapping(region.source), region.base, region.size},
                   traced_source(region.source), base, size);
   if (!base) {
     unreserve_pinned(growth);
-    if (errno == EAGAIN) note_refusal(Refusal::kLockLimit);
     trace("realloc %p from %zu to %zu bytes (mremap): %m", region.base, region.size, size);
-    return errno == EAGAIN || errno == ENOMEM ? Outcome::kNoMemory : Outcome::kError;
+    if (errno != EAGAIN && errno != ENOMEM) return kRefused;
+    return Failure::shortage(errno == EAGAIN ? Cause::kLockLimit : Cause::kSource, errno);
   }
   trace("realloc %p from %zu to %zu bytes (mremap): %p", region.base, region.size, size, base);
   if (locked && size < region.size) unreserve_pinned(region.size - size);
   region.base = base;
   region.size = size;
-  return Outcome::kDone;
+  return {};
 }
 
-bool memspace_free(Kind kind, const Region& region) {
+bool memspace_free(MemoryKind kind, const Region& region) {
   if (region.source == kParentsDriver) {
     driver_forget(allocation_of(region));
     return true;

@@ -16,7 +16,6 @@ namespace ompmem::linux {
 namespace {
 
 constinit std::atomic<size_t> pinned{0};
-[[gnu::tls_model("initial-exec")]] constinit thread_local Refusal refusal = Refusal::kOther;
 
 // Bytes that may be pinned before the kernel's figures are read again.
 constinit std::atomic<size_t> unchecked_room{0};
@@ -30,20 +29,19 @@ std::optional<size_t> read_size(const char* name) {
 }
 
 // Pinning makes every page resident at once, so too much of it would call in the OOM killer.
-bool fits_in_memory(size_t size) {
+Failure check_free_memory(size_t size) {
   for (size_t room = unchecked_room; size <= room;)
-    if (unchecked_room.compare_exchange_weak(room, room - size)) return true;
+    if (unchecked_room.compare_exchange_weak(room, room - size)) return {};
   const os::FreeMemory memory = os::read_free_memory();
   // The page tables, and the program's next steps, need some too.
   const size_t margin = std::min(memory.total / 32, 64 * kMiB) + size / 256;
   // What other threads are pinning just now does not show in what is left.
   if (size + margin > memory.left || pinned + margin > memory.total) {
     unchecked_room = 0;
-    refusal = memory.bound_by_cgroup ? Refusal::kCgroup : Refusal::kMachine;
-    return false;
+    return Failure::shortage(memory.bound_by_cgroup ? Cause::kCgroup : Cause::kMachine);
   }
   unchecked_room = std::min((memory.left - size - margin) / 16, 64 * kMiB);
-  return true;
+  return {};
 }
 
 }  // namespace
@@ -68,22 +66,15 @@ size_t total_memory() {
   return total;
 }
 
-Refusal last_refusal() { return refusal; }
-
-void note_refusal(Refusal cause) { refusal = cause; }
-
-bool reserve_pinned(size_t size, size_t resident) {
+Failure reserve_pinned(size_t size, size_t resident) {
   const size_t limit = budget().pinned_limit;
   for (size_t total = pinned;;) {
-    if (size > limit - total) {
-      refusal = Refusal::kPinnedLimit;
-      return false;
-    }
+    if (size > limit - total) return Failure::shortage(Cause::kPinnedLimit);
     if (pinned.compare_exchange_weak(total, total + size)) break;
   }
-  if (fits_in_memory(size - resident)) return true;
-  pinned -= size;
-  return false;
+  const Failure failure = check_free_memory(size - resident);
+  if (failure) pinned -= size;
+  return failure;
 }
 
 void unreserve_pinned(size_t size) { pinned -= size; }

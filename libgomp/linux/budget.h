@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "libgomp/support/failure.h"
 #include "libgomp/support/size_text.h"
 
 namespace ompmem::linux {
@@ -16,14 +17,8 @@ struct Budget {
 const Budget& budget();
 size_t total_memory();  // The machine's, or the cgroup's limit.
 
-// Why the calling thread's last request for more pinned memory was refused.
-enum class Refusal : uint8_t { kOther, kLockLimit, kPinnedLimit, kCgroup, kMachine };
-Refusal last_refusal();
-void note_refusal(Refusal cause);
-
-// Counts bytes as pinned, before they are. False if the limit or the free memory forbids it. Those
-// that are resident need no free memory.
-bool reserve_pinned(size_t size, size_t resident = 0);
+// Counts bytes as pinned, before they are. Those that are resident need no free memory.
+Failure reserve_pinned(size_t size, size_t resident = 0);
 void unreserve_pinned(size_t size);
 
 // Whether in use or cached.

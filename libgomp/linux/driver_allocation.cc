@@ -8,37 +8,36 @@
 #include "libgomp/numa/binding.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/target.h"
+#include "libgomp/tracing/events.h"
 
 namespace ompmem::linux {
 namespace {
 
-using pool::Outcome;
-
 // A stack that is only ever emptied whole, so it needs no lock.
 constinit std::atomic<DriverAllocation*> abandoned{nullptr};
 
-Outcome ask_driver(DriverAllocation& wanted) {
-  bool driver_error = false;
+Failure ask_driver(DriverAllocation& wanted) {
+  Failure failure;
   tracing::Call call(tracing::Type::kAcquire);
-  if (!wanted.kind.pinned)
-    wanted.memory = device::gomp_usm_alloc(wanted.kind.device, wanted.size);
-  else if (const numa::BesideGpu beside_gpu;
-           !gomp_page_locked_host_alloc(&wanted.memory, wanted.size, &driver_error))
-    return Outcome::kError;
-  call.end(wanted.memory != nullptr, traced_as(wanted.kind), tracing::Source::kDriver,
-           wanted.memory, wanted.size);
-  if (wanted.memory && wanted.kind.home != Home::kAnywhere)
+  if (wanted.kind.pinned) {
+    const numa::BesideGpu beside_gpu;
+    failure = gomp_page_locked_host_alloc(&wanted.memory, wanted.size);
+  } else if (!(wanted.memory = device::gomp_usm_alloc(wanted.kind.device, wanted.size))) {
+    failure = Failure::shortage(Cause::kSource);
+  }
+  call.end(!failure, wanted.kind, tracing::Source::kDriver, wanted.memory, wanted.size);
+  if (!failure && wanted.kind.home != Home::kAnywhere)
     device::gomp_usm_prefer(wanted.kind.device, wanted.memory, wanted.size,
                             wanted.kind.home == Home::kHost);
-  return wanted.memory ? Outcome::kDone : driver_error ? Outcome::kError : Outcome::kNoMemory;
+  return failure;
 }
 
 bool give_back(DriverAllocation* allocation) {
-  const Kind kind = allocation->kind;
+  const MemoryKind kind = allocation->kind;
   tracing::Call call(tracing::Type::kRelease);
   const bool freed = kind.pinned ? gomp_page_locked_host_free(allocation->memory)
                                  : device::gomp_usm_free(kind.device, allocation->memory);
-  call.end(freed, traced_as(kind), tracing::Source::kDriver, allocation->memory, allocation->size);
+  call.end(freed, kind, tracing::Source::kDriver, allocation->memory, allocation->size);
   if (!freed) return false;
   if (kind.pinned) unreserve_pinned(allocation->size);
   driver_forget(allocation);
@@ -53,15 +52,15 @@ void retry_abandoned() {
 
 }  // namespace
 
-Outcome driver_alloc(Kind kind, size_t size, DriverAllocation*& allocation) {
+Failure driver_alloc(MemoryKind kind, size_t size, DriverAllocation*& allocation) {
   retry_abandoned();
-  if (kind.pinned && !reserve_pinned(size)) return Outcome::kNoMemory;
+  if (const Failure failure = kind.pinned ? reserve_pinned(size) : Failure{}) return failure;
   allocation = metadata::create<DriverAllocation>(DriverAllocation{kind, size});
-  const Outcome outcome = allocation ? ask_driver(*allocation) : Outcome::kNoMemory;
-  if (outcome == Outcome::kDone) return outcome;
+  const Failure failure = allocation ? ask_driver(*allocation) : kNoRecords;
+  if (!failure) return failure;
   if (kind.pinned) unreserve_pinned(size);
   if (allocation) driver_forget(allocation);
-  return outcome;
+  return failure;
 }
 
 bool driver_free(DriverAllocation* allocation) {

@@ -7,13 +7,13 @@
 namespace ompmem::linux {
 
 struct DriverAllocation {
-  Kind kind;
+  MemoryKind kind;
   size_t size = 0;
   void* memory = nullptr;
   DriverAllocation* next_abandoned = nullptr;
 };
 
-pool::Outcome driver_alloc(Kind kind, size_t size, DriverAllocation*& allocation);
+Failure driver_alloc(MemoryKind kind, size_t size, DriverAllocation*& allocation);
 
 // False if the driver refused, and the allocation is still the caller's.
 bool driver_free(DriverAllocation* allocation);

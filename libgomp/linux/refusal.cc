@@ -46,17 +46,17 @@ Reason cannot_pin(size_t size, const char* limit_name, size_t limit, const char*
   return reason;
 }
 
-Reason why_cannot_pin(size_t size) {
+Reason why_cannot_pin(size_t size, Cause cause) {
   constexpr char kMemoryLimit[] = "the limit, this machine's memory,";
   if (size > pool::kLargestRequest)
     return cannot_pin(size, kMemoryLimit, total_memory(), "check how the size is computed");
-  if (last_refusal() == Refusal::kPinnedLimit)
+  if (cause == Cause::kPinnedLimit)
     return cannot_pin(size, "OMPMEM_PINNED_LIMIT", budget().pinned_limit,
                       "raise that limit or pin less");
-  if (last_refusal() == Refusal::kCgroup)
+  if (cause == Cause::kCgroup)
     return cannot_pin(size, "the cgroup's memory limit", total_memory(),
                       "too little of it is left: ask for more memory for the job, or pin less");
-  if (last_refusal() == Refusal::kMachine)
+  if (cause == Cause::kMachine)
     return cannot_pin(size, kMemoryLimit, total_memory(), "too little of it is left: pin less");
   const PageLocker locker = page_locker();
   if (locker.unavailable)
@@ -76,7 +76,7 @@ Reason why_cannot_pin(size_t size) {
                           "Slurm: LimitMEMLOCK=infinity)");
 }
 
-Reason no_usm(Kind kind, size_t size, const char* why) {
+Reason no_usm(MemoryKind kind, size_t size, const char* why) {
   Reason reason;
   snprintf(reason.text, sizeof reason.text,
            "cannot get %s of unified shared memory for device %d: %s", RequestText(size).c_str(),
@@ -84,63 +84,58 @@ Reason no_usm(Kind kind, size_t size, const char* why) {
   return reason;
 }
 
-const char* why_no_usm(Kind kind, size_t size) {
+const char* why_no_usm(MemoryKind kind, size_t size, Cause cause) {
   if (size > pool::kLargestRequest)
     return "no machine has that much; check how the size is computed";
-  if (last_refusal() == Refusal::kPinnedLimit) return "OMPMEM_PINNED_LIMIT is reached; raise it";
-  if (last_refusal() != Refusal::kOther || plugins::were_dropped()) return "memory is short";
+  if (cause == Cause::kPoolSize)
+    return "the allocator's pool_size is used up; raise it or free some blocks";
+  if (cause == Cause::kPinnedLimit) return "OMPMEM_PINNED_LIMIT is reached; raise it";
+  if (cause != Cause::kSource || plugins::were_dropped()) return "memory is short";
   const char* obstacle = usm_obstacle(kind);
   return obstacle ? obstacle : device::usm_source(kind.device).plugin->why();
 }
 
-void tell(const Reason& reason) { report_notice("%s", reason.text); }
-
-// The plugin that has just refused memory of that kind, if it got that far.
-const Plugin* refusing_plugin(Kind kind) {
-  if (last_refusal() != Refusal::kOther || !is_from_driver(kind)) return nullptr;
-  return kind.pinned ? page_locker().plugin : device::usm_source(kind.device).plugin;
-}
-
-}  // namespace
-
-ompmem_status describe_refusal(Kind kind, size_t size) {
-  int code = errno == EPERM || errno == EAGAIN ? errno : ENOMEM;
+ompmem_status describe(MemoryKind kind, size_t size, Failure failure) {
+  if (failure.cause == Cause::kRecords) return fail_for_metadata();
+  int code = failure.error_number != 0 ? failure.error_number : ENOMEM;
   if (kind.is_pageable())
     return fail_with_code(OMPMEM_ERROR_OUT_OF_MEMORY, code,
                           "cannot map %s: memory is short; free some, or see to ulimit -v",
                           RequestText(size).c_str());
   const bool is_unified = kind.space == Space::kUnified;
-  const Reason reason =
-      is_unified ? no_usm(kind, size, why_no_usm(kind, size)) : why_cannot_pin(size);
+  const Reason reason = is_unified ? no_usm(kind, size, why_no_usm(kind, size, failure.cause))
+                                   : why_cannot_pin(size, failure.cause);
   if (is_from_driver(kind) &&
       (is_unified ? usm_obstacle(kind) != nullptr : page_locker().unavailable))
     return fail(OMPMEM_ERROR_UNSUPPORTED, "%s", reason.text);
-  const Plugin* plugin = refusing_plugin(kind);
+  PluginDevice refuser;
+  if (failure.cause == Cause::kSource && is_from_driver(kind))
+    refuser = kind.pinned ? PluginDevice{page_locker().plugin, page_locker().device}
+                          : device::usm_source(kind.device);
   bool is_out_of_memory = true;
-  if (plugin && plugin->last_error_code) code = plugin->last_error_code(&is_out_of_memory);
+  if (refuser.plugin && refuser.plugin->last_error_code)
+    code = refuser.plugin->last_error_code(&is_out_of_memory);
   if (is_out_of_memory) return fail_with_code(OMPMEM_ERROR_OUT_OF_MEMORY, code, "%s", reason.text);
-  return kind.pinned ? plugin->fail(page_locker().device, "allocate pinned memory")
-                     : plugin->fail(device::usm_source(kind.device).ordinal,
-                                    "allocate unified shared memory");
+  return refuser.plugin->fail(
+      refuser.ordinal, kind.pinned ? "allocate pinned memory" : "allocate unified shared memory");
 }
 
-void explain_refusal(Kind kind, size_t size) {
-  if (kind.space == Space::kUnified) {
-    if (usm_warning.is_first()) tell(no_usm(kind, size, why_no_usm(kind, size)));
-  } else if (kind.pinned && pinning_warning.is_first()) {
-    tell(why_cannot_pin(size));
-  }
+}  // namespace
+
+Failure describe_refusal(MemoryKind kind, size_t size, Failure failure) {
+  if (failure.cause == Cause::kDescribed) return failure;
+  return {describe(kind, size, failure), Cause::kDescribed, failure.lacking};
 }
 
-void explain_full_pool(Kind kind, size_t size, size_t pool_size) {
-  if (kind.space == Space::kUnified) {
-    if (usm_warning.is_first())
-      tell(
-          no_usm(kind, size, "the allocator's pool_size is used up; raise it or free some blocks"));
-  } else if (kind.pinned && pinning_warning.is_first()) {
-    tell(cannot_pin(size, "the allocator's pool_size limit", pool_size,
-                    "raise that trait or free some blocks"));
-  }
+void explain_refusal(MemoryKind kind, size_t size, Failure failure, size_t pool_size) {
+  const bool is_unified = kind.space == Space::kUnified;
+  if (kind.is_pageable() || !(is_unified ? usm_warning : pinning_warning).is_first()) return;
+  const Reason reason = is_unified ? no_usm(kind, size, why_no_usm(kind, size, failure.cause))
+                        : failure.cause == Cause::kPoolSize
+                            ? cannot_pin(size, "the allocator's pool_size limit", pool_size,
+                                         "raise that trait or free some blocks")
+                            : why_cannot_pin(size, failure.cause);
+  report_notice("%s", reason.text);
 }
 
 }  // namespace ompmem::linux

@@ -7,12 +7,11 @@
 
 namespace ompmem::linux {
 
-// As the calling thread's last error.
-ompmem_status describe_refusal(Kind kind, size_t size);
+// As the calling thread's last error, unless it is that already.
+Failure describe_refusal(MemoryKind kind, size_t size, Failure failure);
 
 // As the one line per process for pinned memory, and the one for unified shared memory. Ordinary
 // memory fails in silence.
-void explain_refusal(Kind kind, size_t size);
-void explain_full_pool(Kind kind, size_t size, size_t pool_size);
+void explain_refusal(MemoryKind kind, size_t size, Failure failure, size_t pool_size);
 
 }  // namespace ompmem::linux

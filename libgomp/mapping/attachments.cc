@@ -19,7 +19,7 @@ struct Record : Attachment {
 
 // A forked child has no devices and starts afresh, so the lock is not held across fork.
 struct State {
-  Mutex mutex;             // Taken before a usm_ranges::Pin.
+  Mutex mutex{LockRank::kAttachments};
   Buffer<Record> records;  // By slot, then device.
 };
 constinit State state;

@@ -2,7 +2,7 @@
 
 #include "libgomp/mapping/device_numbers.h"
 #include "libgomp/mapping/entries.h"
-#include "libgomp/objects/pointers.h"
+#include "libgomp/pointers/query.h"
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/driver_scope.h"
 
@@ -11,10 +11,9 @@ namespace {
 
 using presence::State;
 
-tracing::Kind kind_at(const void* address) {
+MemoryKind kind_at(const void* address) {
   ompmem_pointer_info info;
-  return objects::describe(address, info) == OMPMEM_SUCCESS ? static_cast<tracing::Kind>(info.kind)
-                                                            : tracing::Kind::kPageable;
+  return pointers::describe(address, info) ? MemoryKind{} : MemoryKind::of(info.kind);
 }
 
 // With a region that has no code for the device, libgomp falls back to the host.
@@ -98,8 +97,8 @@ class Copies::Execution {
     if (item.size == 0) return;
     if (entry.is_usm) flags |= tracing::format::kNotCopied;
     if (!std::exchange(told_any_, true)) flags |= tracing::format::kFirstCopy;
-    const tracing::Kind kind = entry.is_usm ? tracing::Kind::kUsm : kind_at(item.address);
-    tracing::copied({{kind, item.device}, item.address, item.size}, construct_, flags, caller_);
+    const MemoryKind kind = entry.is_usm ? MemoryKind{Space::kUnified} : kind_at(item.address);
+    tracing::copied({kind, item.address, item.size}, item.device, construct_, flags, caller_);
   }
 
   Construct construct_;
@@ -142,10 +141,9 @@ void note_memcpy(const void* to, int to_device, const void* from, int from_devic
   const bool from_host = !device::usm_ranges::Device(from_device);
   if (!tracing::wants(tracing::kFile) || to_host == from_host || size == 0) return;
   const void* host_side = to_host ? to : from;
-  tracing::copied({{kind_at(host_side), to_host ? from_device : to_device}, host_side, size},
-                  Construct::kMemcpy,
-                  tracing::format::kFirstCopy | (to_host ? tracing::format::kFromDevice : 0),
-                  caller);
+  tracing::copied(
+      {kind_at(host_side), host_side, size}, to_host ? from_device : to_device, Construct::kMemcpy,
+      tracing::format::kFirstCopy | (to_host ? tracing::format::kFromDevice : 0), caller);
 }
 
 }  // namespace ompmem::mapping

@@ -21,7 +21,7 @@ struct Mapped {
 };
 
 constinit std::atomic<Step> steps{0};
-constinit Mutex mutex;
+constinit Mutex mutex{LockRank::kPresence};
 constinit Buffer<Mapped> table;  // By device and address. None overlap.
 
 // The entries that overlap the item, or an empty run where it would go.
@@ -86,6 +86,6 @@ void settle(const Item& item) {
   erase_unused(overlapping(item));
 }
 
-void on_fork(ForkPhase phase) { hold_across_fork(mutex, phase); }
+void on_fork(ForkPhase phase) { mutex.hold_across_fork(phase); }
 
 }  // namespace ompmem::mapping::presence

@@ -1,28 +1,9 @@
-// Which NUMA nodes a kind of memory is to lie on.
+// What a placement means on this machine.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include "libgomp/support/memory_kind.h"
 
 namespace ompmem::numa {
-
-enum class Partition : uint8_t { kEnvironment, kNearest, kBlocked, kInterleaved };
-enum class MemoryClass : uint8_t { kDefault, kHighBandwidth, kLargeCapacity, kLowLatency };
-
-// An allocator has it as the program asked for it, and a heap as resolve() has made it.
-struct Placement {
-  static constexpr int16_t kAnyHome = INT16_MIN;
-
-  Partition partition = Partition::kEnvironment;
-  MemoryClass memory_class = MemoryClass::kDefault;
-  int16_t home = kAnyHome;  // Once resolved, the requesting thread's node if that matters.
-  size_t part_size = 0;  // Bytes for each node in turn, if interleaved. 0 leaves it to the kernel.
-  bool operator==(const Placement&) const = default;
-
-  // Of a resolved one. Parts count from the block's start, so each block needs its own chunk.
-  bool follows_thread() const { return home != kAnyHome; }
-  bool divides_blocks() const { return partition == Partition::kBlocked || part_size != 0; }
-};
 
 // What the calling thread gets on this machine: Placement{} if that is nothing special. A small
 // block is never divided. These three may open hwloc, so hold no lock.

@@ -3,7 +3,8 @@
 #include <bit>
 
 #include "libgomp/device/usm.h"
-#include "libgomp/linux/heaps.h"
+#include "libgomp/heaps/quotas.h"
+#include "libgomp/numa/placement.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/watch/watch.h"
 
@@ -15,14 +16,13 @@ namespace {
 
 // A private handle is tag, generation, index. No address starts like the tag.
 constexpr Handle kPrivateTag = Handle{0x6f6d} << 48;
-constexpr unsigned kGenerationShift = 24;
-constexpr uint64_t kIndexMask = (1 << kGenerationShift) - 1;
+constexpr uint64_t kIndexMask = (1 << pool::Label::kRecordBits) - 1;
 
 // While no task has changed it, the unified space means the same to every thread.
 constinit std::atomic<bool> one_default_device{true};
 
 constexpr size_t kRecordsPerBlock = 1024;
-constexpr size_t kRecordBlocks = 4096;
+constexpr size_t kRecordBlocks = heaps::quotas::kMostOwners / kRecordsPerBlock;
 
 }  // namespace
 
@@ -74,7 +74,7 @@ class Registry {
   }
 
   bool destroy(Handle handle) {
-    linux::Kind unused_kind;
+    MemoryKind unused_kind;
     {
       const Lock lock(mutex_);
       Allocator* allocator = handle >= kFirstSharedHandle ? Allocator::find(handle) : nullptr;
@@ -87,25 +87,8 @@ class Registry {
       if (--users_of(unused_kind) != 0) return true;
     }
     watch::empty_quarantine();
-    linux::trim_heaps_like(unused_kind);
+    heaps::Pool::trim_like(unused_kind);
     return true;
-  }
-
-  const Source* connect(Allocator& allocator, linux::Kind kind) {
-    const Lock lock(mutex_);
-    if (const Source* known = allocator.known_source(kind)) return known;
-    pool::Heap* heap = linux::heap_of(kind);
-    has_unified_credit_ |= allocator.is_private() && allocator.traits_.follows_default_device();
-    Source* source =
-        heap ? metadata::create<Source>(Source{kind, heap, nullptr, allocator.sources_}) : nullptr;
-    if (!source) return nullptr;
-    // Threads have bins for only so many lanes, and a machine may have many nodes.
-    const bool has_fast_path = !kind.placement.follows_thread() && !kind.placement.divides_blocks();
-    if (has_fast_path && !allocator.is_private() && !watch::is_on() && !tracing::is_on())
-      source->plain_lists =
-          heap->add_plain_lists(allocator.label(allocator.traits_.alignment, 0, 0));
-    allocator.sources_.store(source, std::memory_order_release);
-    return source;
   }
 
   void open_fast_path(Handle handle, const Allocator& allocator, const pool::CentralLists& lists) {
@@ -131,7 +114,7 @@ class Registry {
     if (has_unified_credit_) pool::ThreadCache::recall_credit(nullptr);
   }
 
-  void on_fork(ForkPhase phase) { hold_across_fork(mutex_, phase); }
+  void on_fork(ForkPhase phase) { mutex_.hold_across_fork(phase); }
 
  private:
   // A shared record is never destroyed, so it cannot name an fb_data that might be. Nor
@@ -142,9 +125,7 @@ class Registry {
   }
 
   // Live allocators; a predefined one counts from its first use on.
-  size_t& users_of(linux::Kind kind) {
-    return users_[static_cast<size_t>(kind.space)][kind.pinned];
-  }
+  size_t& users_of(MemoryKind kind) { return users_[static_cast<size_t>(kind.space)][kind.pinned]; }
 
   Allocator* new_record(size_t index) {
     if (index >= kRecordBlocks * kRecordsPerBlock) return nullptr;
@@ -167,21 +148,19 @@ class Registry {
   }
 
   Allocator* private_record(const Traits& traits) {
-    Allocator* record = vacant_;
-    if (record)
-      vacant_ = record->next_;
-    else if ((record = new_record(kSharedRecords + private_count_)))
-      ++private_count_;
-    else
+    if (!vacant_ && (vacant_ = new_record(kSharedRecords + private_count_))) ++private_count_;
+    if (!vacant_) return nullptr;
+    const pool::Label next_owner(vacant_->owner() + (1 << pool::Label::kRecordBits), 1);
+    if (traits.pool_size != kNoPoolSize && !heaps::quotas::open(next_owner, traits.pool_size))
       return nullptr;
+    Allocator* record = std::exchange(vacant_, vacant_->next_);
     record->traits_ = traits;
-    for (const Source* source = record->sources_.exchange(nullptr); source;)
-      metadata::destroy(const_cast<Source*>(std::exchange(source, source->next)));
-    record->quota_.begin(++record->generation_, traits.pool_size);
+    ++record->generation_;
+    has_unified_credit_ |= traits.follows_default_device();
     return record;
   }
 
-  Mutex mutex_;
+  Mutex mutex_{LockRank::kAllocators};
   size_t users_[2][2] = {};
   bool has_unified_credit_ = false;
   std::atomic<size_t> shared_count_{0};
@@ -206,12 +185,8 @@ Allocator* Allocator::find(Handle handle) {
 }
 
 Allocator* Allocator::owner_of(pool::Label label) {
-  Allocator* record = registry.at(label.owner() & kIndexMask);
+  Allocator* record = registry.at(label.record());
   return record && record->owner() == label.owner() ? record : nullptr;
-}
-
-uint64_t Allocator::owner() const {
-  return uint64_t{generation_.load(std::memory_order_relaxed)} << kGenerationShift | index_;
 }
 
 Handle Allocator::handle() const {
@@ -227,91 +202,54 @@ bool Allocator::destroy(Handle handle) {
   return registry.destroy(handle);
 }
 
-linux::Kind Allocator::current_kind(size_t size) const {
-  linux::Kind kind = traits_.kind;
+MemoryKind Allocator::current_kind(size_t size) const {
+  MemoryKind kind = traits_.kind;
   if (traits_.follows_default_device()) [[unlikely]] {
     const int device = device::usm_default();
-    if (device == device::kHostDevice)
-      kind.space = linux::Space::kHost;
+    if (device == OMPMEM_HOST)
+      kind.space = Space::kHost;
     else
       kind.device = device;
   }
-  if (kind.placement != numa::Placement{}) [[unlikely]]
-    kind.placement = kind.is_placeable() ? resolve(kind.placement, size <= pool::kLargestSmall)
-                                         : numa::Placement{};
+  // A driver moves unified memory as it sees fit.
+  if (kind.placement != Placement{}) [[unlikely]]
+    kind.placement = kind.space == Space::kHost
+                         ? numa::resolve(kind.placement, size <= pool::kLargestSmall)
+                         : Placement{};
   return kind;
 }
 
-const Source* Allocator::known_source(linux::Kind kind) const {
-  const Source* source = sources_.load(std::memory_order_acquire);
-  while (source && source->kind != kind) source = source->next;
-  return source;
-}
-
-const Source* Allocator::source(linux::Kind kind) {
-  const Source* known = known_source(kind);
-  return known ? known : registry.connect(*this, kind);
-}
-
-pool::Label Allocator::label(size_t alignment, size_t size, size_t usable_size) const {
-  return pool::Label(owner(), alignment)
-      .with_slack(is_private() || tracing::is_on() ? usable_size - size : 0);
-}
-
-void Allocator::borrow_credit(const Source& source) {
+void Allocator::borrow(uint64_t owner, CreditTerms terms, bool follows_default_device) {
   static constinit const std::atomic<bool> kAlways{true};
-  if (!is_private() || traits_.alignment > pool::kPageSize || watch::is_on() || tracing::is_on() ||
-      source.kind.placement.follows_thread())
-    return;
-  pool::ThreadCache::borrow_credit({.key = handle(),
-                                    .label = {owner(), traits_.alignment},
-                                    .first_bin = source.heap->labelled_lists().first_bin,
-                                    .alignment_mask = static_cast<uint32_t>(traits_.alignment - 1),
-                                    .quota = has_pool_size() ? &quota_ : nullptr,
-                                    .era = generation_.load(std::memory_order_relaxed),
+  const pool::Label label(owner, terms.alignment);
+  pool::ThreadCache::borrow_credit({.key = kPrivateTag | owner,
+                                    .label = label,
+                                    .first_bin = terms.first_bin,
+                                    .alignment_mask = terms.alignment - 1,
+                                    .quota = heaps::quotas::of(label),
+                                    .era = terms.generation,
                                     .bytes = 0,
                                     .most_bytes = 0},
-                                   traits_.follows_default_device() ? one_default_device : kAlways);
+                                   follows_default_device ? one_default_device : kAlways);
 }
 
-void Allocator::borrow_credit_for_frees() {
-  if (!is_private() || traits_.follows_default_device()) return;
-  if (const Source* source = known_source(current_kind())) borrow_credit(*source);
+void Allocator::borrow_credit(const heaps::Pool& pool) {
+  if (!is_private() || traits_.alignment > pool::kPageSize || !heaps::allows_plain_lists() ||
+      pool.kind().placement.follows_thread())
+    return;
+  const CreditTerms terms{generation_.load(std::memory_order_relaxed),
+                          pool.heap()->labelled_lists().first_bin,
+                          static_cast<uint32_t>(traits_.alignment)};
+  if (!traits_.follows_default_device() && terms_for_frees_ != std::bit_cast<uint64_t>(terms))
+    terms_for_frees_ = std::bit_cast<uint64_t>(terms);
+  borrow(owner(), terms, traits_.follows_default_device());
 }
 
-void* Allocator::allocate_traced(size_t size, const void* caller) {
-  if (!pool::is_small(size, traits_.alignment) || watch::is_on()) return nullptr;
-  const Source* source = known_source(current_kind());
-  if (!source || !charge(size)) return nullptr;
-  const pool::SizeClass size_class = pool::class_of(pool::last_byte(size, traits_.alignment));
-  void* block = pool::ThreadCache::pop(source->heap->labelled_lists().first_bin + size_class);
-  if (!block) {
-    refund(size);
-    return nullptr;
-  }
-  // The store follows the event, whose atomic operation would wait for its cache line.
-  pool::Label& label = pool::page_map::labelled_page_of(block).label(block, size_class);
-  __builtin_prefetch(&label, 1);
-  tracing::allocated({linux::traced_as(source->kind), block, size}, caller);
-  label = pool::Label(owner(), traits_.alignment).with_slack(pool::kClassSize[size_class] - size);
-  return block;
-}
-
-bool Allocator::free_traced(void* block, const void* caller) {
-  const pool::page_map::LabelledPage page = pool::page_map::labelled_page_of(block);
-  if (page.bin() == 0 || watch::is_on()) return false;
-  const pool::SizeClass size_class = page.bin() % pool::kClassCount;
-  const pool::Label label = page.label(block, size_class);
-  Allocator* allocator = owner_of(label);
-  const Source* source = allocator ? allocator->sources_.load(std::memory_order_acquire) : nullptr;
-  while (source && source->heap->labelled_lists().first_bin + size_class != page.bin())
-    source = source->next;
-  if (!source) return false;
-  const size_t size = pool::kClassSize[size_class] - label.slack();
-  tracing::freeing({linux::traced_as(source->kind), block, size}, caller);
-  if (!pool::ThreadCache::push(page.bin(), block)) pool::Block::at(block).free();
-  allocator->refund(size);
-  return true;
+void Allocator::borrow_credit_for_frees(pool::Label label) {
+  const Allocator* owner = label.generation() != 0 ? owner_of(label) : nullptr;
+  if (!owner) return;
+  const auto terms = std::bit_cast<CreditTerms>(owner->terms_for_frees_.load());
+  if (terms.generation == label.generation()) borrow(label.owner(), terms, false);
 }
 
 bool is_foreign(Handle handle) {
@@ -323,10 +261,14 @@ bool is_foreign(Handle handle) {
 void open_fast_path(Handle handle, Allocator& allocator) {
   if (handle >= kFastHandles || fast_bins[handle].load(std::memory_order_relaxed) != kUnopened)
     return;
-  const Source* source = allocator.source(allocator.current_kind());
-  if (source && source->kind.placement.follows_thread()) close_fast_path(handle);
-  if (source && source->plain_lists)
-    registry.open_fast_path(handle, allocator, *source->plain_lists);
+  const MemoryKind kind = allocator.current_kind();
+  if (kind.placement.follows_thread()) return close_fast_path(handle);
+  const heaps::Pool* pool = allocator.may_be_plain(kind) && heaps::allows_plain_lists()
+                                ? heaps::Pool::shared(kind)
+                                : nullptr;
+  if (const pool::CentralLists* lists =
+          pool ? pool->heap()->plain_lists(allocator.label(allocator.traits().alignment)) : nullptr)
+    registry.open_fast_path(handle, allocator, *lists);
 }
 
 void close_fast_path(Handle handle) { registry.close_fast_path(handle); }

@@ -48,8 +48,9 @@ bool outlived_allocator(const watch::Record& record) {
 
 }  // namespace
 
-void check_freeing_allocator(const watch::Record& record, Handle handle, const void* caller) {
-  if (!watch::is_checking()) return;
+void check_freeing_allocator(const heaps::LiveBlock& block, Handle handle, const void* caller) {
+  if (!block.watched || !block.is_allocators() || !watch::is_checking()) return;
+  const watch::Record& record = block.watched->record;
   if (outlived_allocator(record))
     watch::stop("free after its allocator was destroyed", record, caller);
   if (handle != kNullAllocator && handle != record.allocator &&

@@ -1,13 +1,13 @@
 // What OMPMEM_CHECK refuses in the use of allocators. Without it these do nothing.
 #pragma once
 
+#include "libgomp/heaps/locate.h"
 #include "libgomp/openmp/abi.h"
-#include "libgomp/watch/record.h"
 
 namespace ompmem::openmp {
 
 // `handle` is the one given with a block that is being freed.
-void check_freeing_allocator(const watch::Record& record, Handle handle, const void* caller);
+void check_freeing_allocator(const heaps::LiveBlock& block, Handle handle, const void* caller);
 
 // For a pointer that is none of our blocks.
 void check_foreign_pointer(const void* pointer, Handle handle, const void* caller);

@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "libgomp/objects/fast_path.h"
+#include "libgomp/heaps/fast_path.h"
 #include "libgomp/openmp/abi.h"
 #include "libgomp/pool/fast_path.h"
 
@@ -29,7 +29,7 @@ inline constexpr BinRef kClosed = 1;
 
 // The same for a handle beyond those: a private record's or a pool's.
 [[gnu::always_inline]] inline void* allocate_private_cached(size_t size, Handle handle) {
-  if (const BinRef bins = objects::bins_of(handle)) return pool::allocate_by(bins, size);
+  if (const BinRef bins = heaps::bins_of(handle)) return pool::allocate_by(bins, size);
   return pool::ThreadCache::pop_with_credit(handle, size);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/checks.h"
 #include "libgomp/openmp/llvm_memory.h"
 #include "libgomp/runtimes/runtimes.h"
@@ -14,29 +15,37 @@ namespace {
 
 // The new block may be a device's, whichever allocator of a chain of fallbacks made it.
 bool copy_or_free(void* block, size_t size, const llvm_memory::Block& from, const void* caller) {
-  if (is_device_block(objects::find_pools_block(block)))
-    return copy_by_driver(block, from.address, std::min(size, from.size), caller);
   const auto to = llvm_memory::find_recorded(block).value_or(llvm_memory::on_host(block, size));
-  if (llvm_memory::copy(to, from)) return true;
+  if (is_on_device(block) || is_on_device(from.address)
+          ? !copy_for_realloc(block, from.address, std::min(size, from.size))
+          : llvm_memory::copy(to, from))
+    return true;
   deallocate(block, kNullAllocator, caller);
   return false;
 }
 
-void* serve_from_libomp(Handle handle, const Request& request) {
-  void* block = nullptr;
-  if (const auto made = llvm_memory::allocate(request.size, request.alignment,
-                                              request.contents == Contents::kZeroed, handle))
-    block = made->address;
-  else if (const Handle fallback = llvm_memory::fallback_of(handle))
-    block = allocate(request.size, request.alignment, request.contents, fallback, request.caller);
-  const Held* old = request.old;
-  if (!block || !old) return block;
-  if (!copy_or_free(block, request.size, llvm_memory::on_host(old->address, old->size),
-                    request.caller))
+void* allocate_from_libomp(Handle handle, const heaps::Request& request) {
+  if (const auto made =
+          llvm_memory::allocate(request.size, request.alignment, request.zeroed, handle))
+    return made->address;
+  const Handle fallback = llvm_memory::fallback_of(handle);
+  const Contents contents = request.zeroed ? Contents::kZeroed : Contents::kAny;
+  return fallback ? allocate(request.size, request.alignment, contents, fallback, request.caller)
+                  : nullptr;
+}
+
+void* allocate_from_libgomp(Handle handle, const heaps::Request& request) {
+  // Its record is made at first use, and there was no memory for that.
+  if (std::ranges::count(kPredefined, handle, &Predefined::handle) != 0) return nullptr;
+  const runtimes::Libgomp* runtime = is_foreign(handle) ? runtimes::libgomp_allocators() : nullptr;
+  if (!runtime || !runtime->aligned_alloc) {
+    check_dead_handle(handle, request.caller);
+    report_error("%#zx is no allocator, or has been destroyed; use one from omp_init_allocator",
+                 handle);
     return nullptr;
-  free_old(request);
-  old->refund();
-  return block;
+  }
+  void* block = runtime->aligned_alloc(request.alignment, request.size, handle);
+  return block && request.zeroed ? memset(block, 0, request.size) : block;
 }
 
 const runtimes::Libgomp& maker_of_foreign(void* block, Handle handle, const void* caller) {
@@ -69,20 +78,16 @@ bool is_libomps(Handle handle) {
          (is_foreign(handle) && !runtimes::libgomp_allocators() && runtimes::libomp());
 }
 
-void* serve_from_runtime(Handle handle, const Request& request) {
-  if (is_libomps(handle)) return serve_from_libomp(handle, request);
-  // Its record is made at first use, and there was no memory for that.
-  if (std::ranges::count(kPredefined, handle, &Predefined::handle) != 0) return nullptr;
-  const runtimes::Libgomp* runtime = is_foreign(handle) ? runtimes::libgomp_allocators() : nullptr;
-  if (!runtime || !runtime->aligned_alloc) {
-    check_dead_handle(handle, request.caller);
-    report_error("%#zx is no allocator, or has been destroyed; use one from omp_init_allocator",
-                 handle);
+void* serve_from_runtime(Handle handle, const heaps::Request& request,
+                         const heaps::LiveBlock* old) {
+  void* block =
+      (is_libomps(handle) ? allocate_from_libomp : allocate_from_libgomp)(handle, request);
+  if (!block || !old) return block;
+  if (!copy_or_free(block, request.size, llvm_memory::on_host(old->address, old->size),
+                    request.caller))
     return nullptr;
-  }
-  void* block = runtime->aligned_alloc(request.alignment, request.size, handle);
-  if (block && request.contents == Contents::kZeroed) memset(block, 0, request.size);
-  return finish_move(block, request);
+  release_or_report(*old, request.caller);
+  return block;
 }
 
 void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_handle,

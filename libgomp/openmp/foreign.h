@@ -1,12 +1,12 @@
 // Handles and blocks that are libgomp's or libomp's own, which we pass on.
 #pragma once
 
-#include "libgomp/openmp/held.h"
+#include "libgomp/openmp/blocks.h"
 
 namespace ompmem::openmp {
 
-// For a handle that is none of our allocators or pools.
-void* serve_from_runtime(Handle handle, const Request& request);
+// For a handle that is none of our allocators or pools. `old` is for a realloc.
+void* serve_from_runtime(Handle handle, const heaps::Request& request, const heaps::LiveBlock* old);
 
 // For a block that is not ours. One that no runtime can have made stops the program.
 void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_handle,

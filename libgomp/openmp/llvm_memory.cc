@@ -45,10 +45,10 @@ class Records {
     if (map_.find(key)) map_.erase(key);
   }
 
-  void on_fork(ForkPhase phase) { hold_across_fork(mutex_, phase); }
+  void on_fork(ForkPhase phase) { mutex_.hold_across_fork(phase); }
 
  private:
-  Mutex mutex_;
+  Mutex mutex_{LockRank::kLlvmRecords};
   std::atomic<bool> ever_used_{false};
   AddressMap<Value> map_;
 };

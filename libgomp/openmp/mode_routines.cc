@@ -48,6 +48,10 @@ Handle find_allocator() {
   return mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
 }
 
+bool may_be_ours(const void* block) {
+  return block && (pool::page_map::span_of(block) || watch::is_on());
+}
+
 Handle mode_allocator() {
   if (DriverScope::is_inside()) return kNullAllocator;
   const OutsideForkWindow outside;
@@ -119,12 +123,13 @@ void* ompmem_mode_realloc(void* block, size_t size, const void* caller) {
 }
 
 size_t ompmem_mode_size(void* block) {
+  if (!may_be_ours(block)) return 0;
   return usable_size_if_ours(block, __builtin_return_address(0));
 }
 
 bool ompmem_mode_free(void* block, const void* caller) {
   if (pool::free_to_cache(block)) return true;
-  if (!block || (!pool::page_map::span_of(block) && !watch::is_on())) return false;
+  if (!may_be_ours(block)) return false;
   const KeepErrno keep;
   return deallocate_if_ours(block, kNullAllocator, caller);
 }

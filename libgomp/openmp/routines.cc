@@ -1,7 +1,7 @@
 // The entry points that stand in for libgomp's. Each Fortran wrapper follows its C routine.
 #include <bit>
 
-#include "libgomp/objects/pool.h"
+#include "libgomp/heaps/pool.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/blocks.h"
 #include "libgomp/openmp/checks.h"
@@ -59,7 +59,7 @@ std::optional<AskedTraits> check_traits(SpaceHandle space, int64_t count, const 
                        static_cast<long long>(count), static_cast<const void*>(list));
   const auto traits = make_traits(space, {list, static_cast<size_t>(count)}, problem);
   if (!traits || traits->fb_data == kNullAllocator || Allocator::find(traits->fb_data) ||
-      objects::Pool::known(traits->fb_data) || is_libomps(traits->fb_data) ||
+      heaps::Pool::known(traits->fb_data) || is_libomps(traits->fb_data) ||
       (is_foreign(traits->fb_data) && runtimes::libgomp_allocators()))
     return traits;
   return problem.set("fb_data is %#zx, but must be a live allocator", traits->fb_data);
@@ -80,8 +80,7 @@ Handle init_allocator(SpaceHandle space, int64_t count, const Trait* list) {
 void destroy_allocator(Handle handle, const void* caller) {
   const OutsideForkWindow outside;
   // A pool's allocator lasts as long as the pool.
-  if (handle == kNullAllocator || objects::Pool::known(handle) || Allocator::destroy(handle))
-    return;
+  if (handle == kNullAllocator || heaps::Pool::known(handle) || Allocator::destroy(handle)) return;
   if (is_foreign(handle) && is_libomps(handle)) return llvm_memory::destroy_allocator(handle);
   if (const runtimes::Libgomp* runtime =
           is_foreign(handle) ? runtimes::libgomp_allocators() : nullptr)

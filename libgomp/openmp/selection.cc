@@ -4,7 +4,8 @@
 
 #include "libgomp/device/table.h"
 #include "libgomp/device/usm.h"
-#include "libgomp/objects/pool.h"
+#include "libgomp/heaps/pool.h"
+#include "libgomp/numa/placement.h"
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/target.h"
@@ -31,14 +32,13 @@ bool is_libomps_host(intptr_t number) {
   return libomp && number == libomp->get_initial_device();
 }
 
-// A GPU's number, or kHostDevice.
+// A GPU's number, or OMPMEM_HOST.
 std::optional<int> device_numbered(intptr_t number, Problem& problem) {
   const int count = device::usm_count();
   if (number == kInitialDevice || number == count || (number > count && is_libomps_host(number)))
-    return device::kHostDevice;
+    return OMPMEM_HOST;
   const intptr_t device = number == runtimes::kOmpDefaultDevice ? device::usm_default() : number;
-  if (device >= device::kHostDevice && device < countable_devices())
-    return static_cast<int>(device);
+  if (device >= OMPMEM_HOST && device < countable_devices()) return static_cast<int>(device);
   return problem.set("there is no device %zd; use a number from 0 to %d, or the host's, %d", number,
                      std::max(countable_devices() - 1, 0), count);
 }
@@ -84,7 +84,7 @@ class Selector {
         !check(asked_.preferred_device, "preferred_device", preferred_) || !pin_as_asked())
       return std::nullopt;
     if (const Handle pool = scratch_pool()) return Selection{traits_, pool};
-    const bool is_shared = traits_.kind.space == linux::Space::kUnified;
+    const bool is_shared = traits_.kind.space == Space::kUnified;
     if (!(is_shared ? share() : stay_on_host())) return std::nullopt;
     return Selection{traits_};
   }
@@ -99,8 +99,7 @@ class Selector {
     if (!number) return true;
     if (!(device = device_numbered(*number, problem_))) return false;
     const std::optional<ChosenSpace>& space = asked_.space;
-    if (!space ||
-        (*device == device::kHostDevice ? space->has_host : space->devices & set_of(*device)))
+    if (!space || (*device == OMPMEM_HOST ? space->has_host : space->devices & set_of(*device)))
       return true;
     problem_.set("%s is %zd, but must be one of the devices of the memory space", trait, *number);
     return false;
@@ -108,7 +107,7 @@ class Selector {
 
   // Pinned memory lies on the host, whoever pins it.
   bool pin_as_asked() {
-    if (!traits_.kind.pinned || pin_.value_or(device::kHostDevice) == device::kHostDevice) {
+    if (!traits_.kind.pinned || pin_.value_or(OMPMEM_HOST) == OMPMEM_HOST) {
       pin_.reset();
       return true;
     }
@@ -129,25 +128,24 @@ class Selector {
     const std::optional<ChosenSpace>& space = asked_.space;
     if (!space || space->has_host || !std::has_single_bit(space->devices) || asked_.is_for_all ||
         asked_.coherence != 0 || traits_.kind.pinned || traits_.pool_size != kNoPoolSize ||
-        traits_.fallback != kNullFb || traits_.alignment > objects::kDeviceAlignment)
+        traits_.fallback != kNullFb || traits_.alignment > heaps::kDeviceAlignment)
       return kNullAllocator;
-    const objects::Nature nature{OMPMEM_KIND_DEVICE, std::countr_zero(space->devices)};
+    const int number = std::countr_zero(space->devices);
     // A number that means both a GPU and the host gets memory that both can use.
-    if (nature.device >= device::usm_count() || is_libomps_host(nature.device))
-      return kNullAllocator;
-    const objects::Pool* pool = objects::Pool::builtin(objects::builtin_provider(nature));
+    if (number >= device::usm_count() || is_libomps_host(number)) return kNullAllocator;
+    heaps::Pool* pool = heaps::Pool::builtin({Space::kDevice, false, number});
     return pool ? pool->handle() : kNullAllocator;
   }
 
   bool stay_on_host() {
-    const bool prefers_gpu = preferred_.value_or(device::kHostDevice) != device::kHostDevice;
+    const bool prefers_gpu = preferred_.value_or(OMPMEM_HOST) != OMPMEM_HOST;
     if (!traits_.kind.pinned)
       return !prefers_gpu ||
              refuse(
                  "preferred_device names a GPU, which cannot reach this memory; add the pinned "
                  "trait, or use a space that has the device");
     if (!prefers_gpu && asked_.coherence == 0) return true;
-    const PageLocker locker = page_locker_near(prefers_gpu ? *preferred_ : device::kHostDevice);
+    const PageLocker locker = page_locker_near(prefers_gpu ? *preferred_ : OMPMEM_HOST);
     return !locker.plugin ||
            is_coherent({locker.plugin, locker.device}, OMPMEM_PLUGIN_PINNED, asked_.coherence) ||
            refuse(kIncoherent);
@@ -156,7 +154,7 @@ class Selector {
   // Whose memory it is to be; nothing to leave that to each request's default device.
   std::optional<int> owner() const {
     if (pin_) return pin_;
-    if (preferred_.value_or(device::kHostDevice) != device::kHostDevice) return preferred_;
+    if (preferred_.value_or(OMPMEM_HOST) != OMPMEM_HOST) return preferred_;
     if (!asked_.space) return std::nullopt;
     const DeviceSet devices = asked_.space->devices;
     const int usual = std::clamp(device::usm_default(), 0, ChosenSpace::kMostDevices);
@@ -169,23 +167,21 @@ class Selector {
                               : device     ? set_of(*device)
                                            : every_device();
     if (devices == 0) return true;  // Ordinary memory stands in, and only the host uses it.
-    const Plugin* plugin = device::plugin_of(device.value_or(device::kHostDevice)).plugin;
+    const Plugin* plugin = device::plugin_of(device.value_or(OMPMEM_HOST)).plugin;
     if (device && !holds_for_each(devices, [=](int it) {
           return plugin && device::plugin_of(it).plugin == plugin;
         }))
       return refuse(
           "no one ompmem plugin serves all these devices; choose those of one vendor, and check "
           "OMPMEM_PLUGIN");
-    linux::Kind& kind = traits_.kind;
-    kind.device = device.value_or(0);
+    MemoryKind& kind = traits_.kind;
+    kind.device = device.value_or(OMPMEM_HOST);
     traits_.names_device = device.has_value();
     if (!kind.pinned && have_usm(devices, asked_.coherence)) {
-      if (preferred_)
-        kind.home = *preferred_ == device::kHostDevice ? linux::Home::kHost : linux::Home::kDevice;
+      if (preferred_) kind.home = *preferred_ == OMPMEM_HOST ? Home::kHost : Home::kDevice;
       return true;
     }
-    if (!reach_pinned(devices, page_locker_near(device.value_or(device::kHostDevice)),
-                      asked_.coherence))
+    if (!reach_pinned(devices, page_locker_near(device.value_or(OMPMEM_HOST)), asked_.coherence))
       return refuse(asked_.coherence != 0
                         ? kIncoherent
                         : "these devices reach neither unified shared memory nor this process's "
@@ -231,7 +227,7 @@ std::optional<ChosenSpace> choose_space(std::optional<std::span<const int>> numb
   for (const int number : numbers.value_or(std::span<const int>{})) {
     const std::optional<int> device = device_numbered(number, problem);
     if (!device) return std::nullopt;
-    if (*device == device::kHostDevice)
+    if (*device == OMPMEM_HOST)
       space.has_host = true;
     else
       space.devices |= set_of(*device);
@@ -242,8 +238,8 @@ std::optional<ChosenSpace> choose_space(std::optional<std::span<const int>> numb
 
 int resource_count(const Selection& selection, const AskedTraits& asked) {
   if (selection.scratch_pool) return 1;
-  const linux::Kind& kind = selection.traits.kind;
-  const bool migrates = kind.space == linux::Space::kUnified && !kind.pinned;
+  const MemoryKind& kind = selection.traits.kind;
+  const bool migrates = kind.space == Space::kUnified && !kind.pinned;
   const std::optional<ChosenSpace>& space = asked.devices.space;
   const int gpus = !migrates ? 0 : space ? std::popcount(space->devices) : device::usm_count();
   return gpus + numa::storage_resource_count(kind.placement.memory_class);

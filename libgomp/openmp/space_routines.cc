@@ -1,4 +1,5 @@
 // OpenMP 6.0's routines that give and describe memory spaces. Fortran calls them as they are.
+#include "libgomp/numa/placement.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/selection.h"
 #include "libgomp/support/export.h"

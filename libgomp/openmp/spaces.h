@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "libgomp/numa/placement.h"
 #include "libgomp/openmp/abi.h"
+#include "libgomp/support/memory_kind.h"
 
 namespace ompmem::openmp {
 
@@ -16,7 +16,7 @@ struct ChosenSpace {
 
   DeviceSet devices = 0;
   bool has_host = false;
-  numa::MemoryClass memory_class = numa::MemoryClass::kDefault;
+  MemoryClass memory_class = MemoryClass::kDefault;
 
   constexpr SpaceHandle handle() const {
     return kTag << kTagShift | SpaceHandle{has_host} << kHostShift |
@@ -26,7 +26,7 @@ struct ChosenSpace {
   static constexpr std::optional<ChosenSpace> of(SpaceHandle handle) {
     const ChosenSpace space{handle & ((DeviceSet{1} << kMostDevices) - 1),
                             (handle >> kHostShift & 1) != 0,
-                            static_cast<numa::MemoryClass>(handle >> kMostDevices & 3)};
+                            static_cast<MemoryClass>(handle >> kMostDevices & 3)};
     if (space.handle() != handle || (space.devices == 0 && !space.has_host)) return std::nullopt;
     return space;
   }

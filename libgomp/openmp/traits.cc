@@ -11,27 +11,23 @@
 namespace ompmem::openmp {
 namespace {
 
-using numa::MemoryClass;
-using numa::Partition;
-
 struct SpaceName {
   std::string_view name;
   SpaceHandle handle;
-  linux::Space space;
+  Space space;
   MemoryClass memory_class = MemoryClass::kDefault;
 };
 
 constexpr SpaceName kSpaces[] = {
-    {"omp_default_mem_space", kDefaultMemSpace, linux::Space::kHost},
-    {"omp_default_mem_space", kLlvmDefaultMemSpace, linux::Space::kHost},
-    {"omp_large_cap_mem_space", kLargeCapMemSpace, linux::Space::kHost,
-     MemoryClass::kLargeCapacity},
-    {"omp_const_mem_space", kConstMemSpace, linux::Space::kHost},
-    {"omp_high_bw_mem_space", kHighBwMemSpace, linux::Space::kHost, MemoryClass::kHighBandwidth},
-    {"omp_low_lat_mem_space", kLowLatMemSpace, linux::Space::kHost, MemoryClass::kLowLatency},
-    {"ompx_unified_shared_mem_space", kUnifiedSharedMemSpace, linux::Space::kUnified},
-    {"ompx_gnu_managed_mem_space", kManagedMemSpace, linux::Space::kUnified},
-    {"ompx_host_mem_space", kHostMemSpace, linux::Space::kHost},
+    {"omp_default_mem_space", kDefaultMemSpace, Space::kHost},
+    {"omp_default_mem_space", kLlvmDefaultMemSpace, Space::kHost},
+    {"omp_large_cap_mem_space", kLargeCapMemSpace, Space::kHost, MemoryClass::kLargeCapacity},
+    {"omp_const_mem_space", kConstMemSpace, Space::kHost},
+    {"omp_high_bw_mem_space", kHighBwMemSpace, Space::kHost, MemoryClass::kHighBandwidth},
+    {"omp_low_lat_mem_space", kLowLatMemSpace, Space::kHost, MemoryClass::kLowLatency},
+    {"ompx_unified_shared_mem_space", kUnifiedSharedMemSpace, Space::kUnified},
+    {"ompx_gnu_managed_mem_space", kManagedMemSpace, Space::kUnified},
+    {"ompx_host_mem_space", kHostMemSpace, Space::kHost},
 };
 
 struct KeyName {
@@ -168,7 +164,7 @@ std::optional<AskedTraits> traits_of_space(SpaceHandle handle) {
     AskedTraits traits{traits_in(chosen->memory_class), {}};
     traits.devices.space = chosen;
     if (chosen->devices == 0) return traits;
-    traits.kind.space = linux::Space::kUnified;
+    traits.kind.space = Space::kUnified;
     traits.fallback = kNullFb;
     return traits;
   }

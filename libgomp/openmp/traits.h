@@ -5,7 +5,6 @@
 #include <span>
 #include <string_view>
 
-#include "libgomp/linux/allocator.h"
 #include "libgomp/openmp/abi.h"
 #include "libgomp/openmp/spaces.h"
 #include "libgomp/pool/size_classes.h"
@@ -16,16 +15,14 @@ inline constexpr size_t kNoPoolSize = SIZE_MAX;
 
 // What an allocator does.
 struct Traits {
-  linux::Kind kind{};
+  MemoryKind kind{};
   size_t alignment = pool::kMinAlignment;
   size_t pool_size = kNoPoolSize;
   TraitValue fallback = kDefaultMemFb;
   Handle fb_data = kNullAllocator;  // Null unless the fallback is allocator_fb.
   bool names_device = false;        // The unified space means `kind.device` to every task.
 
-  bool follows_default_device() const {
-    return kind.space == linux::Space::kUnified && !names_device;
-  }
+  bool follows_default_device() const { return kind.space == Space::kUnified && !names_device; }
   bool operator==(const Traits&) const = default;
 };
 
@@ -66,17 +63,17 @@ struct Predefined {
 // Ordinary memory cannot fall back to anything better, so all its allocators behave as one.
 inline constexpr Traits kOrdinaryTraits{.fallback = kNullFb};
 inline constexpr Traits kPinnedTraits{.kind = {.pinned = true}, .fallback = kNullFb};
-inline constexpr Traits kUnifiedTraits{.kind = {.space = linux::Space::kUnified}};
-constexpr Traits traits_in(numa::MemoryClass memory_class) {
+inline constexpr Traits kUnifiedTraits{.kind = {.space = Space::kUnified}};
+constexpr Traits traits_in(MemoryClass memory_class) {
   return {.kind = {.placement = {.memory_class = memory_class}}};
 }
 
 inline constexpr Predefined kPredefined[] = {
     {"omp_default_mem_alloc", kDefaultMemAlloc, kOrdinaryTraits},
-    {"omp_large_cap_mem_alloc", kLargeCapMemAlloc, traits_in(numa::MemoryClass::kLargeCapacity)},
+    {"omp_large_cap_mem_alloc", kLargeCapMemAlloc, traits_in(MemoryClass::kLargeCapacity)},
     {"omp_const_mem_alloc", kConstMemAlloc, kOrdinaryTraits},
-    {"omp_high_bw_mem_alloc", kHighBwMemAlloc, traits_in(numa::MemoryClass::kHighBandwidth)},
-    {"omp_low_lat_mem_alloc", kLowLatMemAlloc, traits_in(numa::MemoryClass::kLowLatency)},
+    {"omp_high_bw_mem_alloc", kHighBwMemAlloc, traits_in(MemoryClass::kHighBandwidth)},
+    {"omp_low_lat_mem_alloc", kLowLatMemAlloc, traits_in(MemoryClass::kLowLatency)},
     {"omp_cgroup_mem_alloc", kCgroupMemAlloc, kOrdinaryTraits},
     {"omp_pteam_mem_alloc", kPteamMemAlloc, kOrdinaryTraits},
     {"omp_thread_mem_alloc", kThreadMemAlloc, kOrdinaryTraits},

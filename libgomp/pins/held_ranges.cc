@@ -29,12 +29,13 @@ Interval HeldRanges::unshared_pages(Interval absent) const {
   return pages.empty() ? Interval{} : pages;
 }
 
-ompmem_status HeldRanges::add(Interval range) {
+Failure HeldRanges::add(Interval range) {
   const Interval pages = unshared_pages(range);
   const size_t resident = os::resident_bytes(pages.base(), pages.size());
-  if (!pages.empty() && !linux::reserve_pinned(pages.size(), resident))
-    return linux::describe_refusal({.pinned = true}, range.size());
-  if (ranges_.insert(index_from(range.begin), {&range, 1})) return OMPMEM_SUCCESS;
+  if (const Failure failure =
+          pages.empty() ? Failure{} : linux::reserve_pinned(pages.size(), resident))
+    return linux::describe_refusal({.pinned = true}, range.size(), failure);
+  if (ranges_.insert(index_from(range.begin), {&range, 1})) return {};
   linux::unreserve_pinned(pages.size());
   return fail_for_metadata();
 }

@@ -2,10 +2,9 @@
 // or the driver's registrations. Memory that is pinned for another reason is never in here.
 #pragma once
 
-#include <ompmem.h>
-
 #include "libgomp/pins/interval.h"
 #include "libgomp/support/buffer.h"
+#include "libgomp/support/failure.h"
 
 namespace ompmem::pins {
 
@@ -18,7 +17,7 @@ class HeldRanges {
   Interval first_gap(Interval bounds) const;
 
   // Enters a range that is about to be pinned.
-  ompmem_status add(Interval range);
+  Failure add(Interval range);
   void remove(Interval range);
 
   // Makes two ranges of the one that holds that page boundary. False if there is no memory.

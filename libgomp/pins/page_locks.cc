@@ -26,9 +26,9 @@ Interval unlocked_front(Interval pages) {
   return {pages.begin, suspects.begin};
 }
 
-ompmem_status lock(HeldRanges& held, Interval pages) {
-  if (const ompmem_status status = held.add(pages)) return status;
-  if (os::lock_pages(pages.base(), pages.size())) return OMPMEM_SUCCESS;
+Failure lock(HeldRanges& held, Interval pages) {
+  if (const Failure failure = held.add(pages)) return failure;
+  if (os::lock_pages(pages.base(), pages.size())) return {};
   const int error = errno;
   // The kernel checks the limit, marks the pages as locked, and only then tries to fault them in.
   const bool passed_limit = has_locked_page(pages);
@@ -40,9 +40,8 @@ ompmem_status lock(HeldRanges& held, Interval pages) {
                           "cannot pin the %zu bytes at %p: some are inaccessible; check the "
                           "address and the size",
                           pages.size(), pages.base());
-  linux::note_refusal(passed_limit ? linux::Refusal::kMachine : linux::Refusal::kLockLimit);
-  errno = error;
-  return linux::describe_refusal({.pinned = true}, pages.size());
+  const Cause cause = passed_limit ? Cause::kMachine : Cause::kLockLimit;
+  return linux::describe_refusal({.pinned = true}, pages.size(), Failure::shortage(cause, error));
 }
 
 // The lowest run of those pages that no pin touches.
@@ -50,7 +49,7 @@ Interval first_unneeded(Interval pages) {
   while (!pages.empty()) {
     Interval run = pages;
     for (const table::Pin& pin : table::all()) {
-      const Interval needed = pin.range.pages();
+      const Interval needed = pin.range().pages();
       if (needed.holds(pages.begin)) run.begin = std::max(run.begin, needed.end);
       if (needed.begin > pages.begin) run.end = std::min(run.end, needed.begin);
     }
@@ -62,18 +61,18 @@ Interval first_unneeded(Interval pages) {
 
 }  // namespace
 
-ompmem_status acquire(HeldRanges& held, Interval range) {
+Failure acquire(HeldRanges& held, Interval range) {
   Interval rest = range.pages();
   for (Interval gap; !(gap = held.first_gap(rest)).empty();) {
     const Interval unlocked = unlocked_front(gap);
     rest.begin = unlocked.empty() ? gap.begin + system_page_size() : unlocked.end;
     if (unlocked.empty()) continue;
-    if (const ompmem_status status = lock(held, unlocked)) return status;
+    if (const Failure failure = lock(held, unlocked)) return failure;
   }
-  return OMPMEM_SUCCESS;
+  return {};
 }
 
-ompmem_status release(HeldRanges& held, Interval range) {
+Failure release(HeldRanges& held, Interval range) {
   Interval rest = range.pages();
   for (Interval ours; !(ours = held.first_in(rest)).empty();) {
     const Interval pages = first_unneeded(ours.within(rest));
@@ -89,7 +88,7 @@ ompmem_status release(HeldRanges& held, Interval range) {
                             pages.size(), pages.base());
     held.remove(pages);
   }
-  return OMPMEM_SUCCESS;
+  return {};
 }
 
 }  // namespace ompmem::pins::page_locks

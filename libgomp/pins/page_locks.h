@@ -6,9 +6,9 @@
 namespace ompmem::pins::page_locks {
 
 // Locks the range's pages that nobody has locked. After a failure, call release().
-ompmem_status acquire(HeldRanges& held, Interval range);
+Failure acquire(HeldRanges& held, Interval range);
 
 // Unlocks the range's pages that we locked and that no pin touches.
-ompmem_status release(HeldRanges& held, Interval range);
+Failure release(HeldRanges& held, Interval range);
 
 }  // namespace ompmem::pins::page_locks

@@ -14,38 +14,50 @@ namespace ompmem::pins {
 namespace {
 
 // Held over driver calls, so not across fork: the child starts afresh.
-constinit Mutex mutex;
+constinit Mutex mutex{LockRank::kPinning};
 constinit HeldRanges held;
 
-ompmem_status acquire(const PageLocker& locker, Interval range, void** device_address,
-                      bool& leans_on_neighbours) {
+Failure acquire(const PageLocker& locker, Interval range, void** device_address,
+                bool& leans_on_neighbours) {
   if (locker.uses_mlock()) {
     if (device_address) *device_address = range.base();
     return page_locks::acquire(held, range);
   }
   const DriverScope scope;
   Registrations registrations(held, *locker.plugin, locker.device);
-  const ompmem_status status = registrations.acquire(range);
+  const Failure failure = registrations.acquire(range);
   leans_on_neighbours = registrations.leans_on_neighbours();
-  if (status != OMPMEM_SUCCESS || !device_address) return status;
+  if (failure || !device_address) return failure;
   return registrations.find_device_address(range, *device_address);
 }
 
-ompmem_status release(const PageLocker& locker, Interval range) {
+Failure release(const PageLocker& locker, Interval range) {
   if (locker.uses_mlock()) return page_locks::release(held, range);
   const DriverScope scope;
   return Registrations(held, *locker.plugin, locker.device).release(range);
 }
 
-void end_call(tracing::Call& call, ompmem_status status, Interval range) {
-  call.end(status == OMPMEM_SUCCESS, {tracing::Kind::kPinned},
+bool count_pin(Interval range, bool leans_on_neighbours) {
+  table::Pin* pin = table::entry(range);
+  if (!pin) {
+    if (!(pin = metadata::create<table::Pin>())) return false;
+    pin->end = (pin->begin = range.base()) + range.size();
+    table::add(*pin);
+  }
+  ++pin->count;
+  pin->leans_on_neighbours |= leans_on_neighbours;
+  return true;
+}
+
+void end_call(tracing::Call& call, Failure failure, Interval range) {
+  call.end(!failure, {.pinned = true},
            page_locker().uses_mlock() ? tracing::Source::kMlock : tracing::Source::kDriver,
            range.base(), range.size());
 }
 
 }  // namespace
 
-ompmem_status pin(Interval range, void** device_address) {
+Failure pin(Interval range, void** device_address) {
   if (!os::is_mapped(range.pages().base(), range.pages().size()))
     return fail(
         OMPMEM_ERROR_INVALID_ARGUMENT,
@@ -58,35 +70,38 @@ ompmem_status pin(Interval range, void** device_address) {
   const Lock lock(mutex);
   bool leans_on_neighbours = false;
   tracing::Call call(tracing::Type::kPin);
-  ompmem_status status = acquire(locker, range, device_address, leans_on_neighbours);
-  if (status == OMPMEM_SUCCESS && !table::add(range, leans_on_neighbours))
-    status = fail_for_metadata();
-  end_call(call, status, range);
-  if (status == OMPMEM_SUCCESS) return status;
-  const ompmem_status undone = release(locker, range);
-  return undone == OMPMEM_SUCCESS ? status : undone;
+  Failure failure = acquire(locker, range, device_address, leans_on_neighbours);
+  if (!failure && !count_pin(range, leans_on_neighbours)) failure = fail_for_metadata();
+  end_call(call, failure, range);
+  const Failure undoing = failure ? release(locker, range) : Failure{};
+  return undoing ? undoing : failure;
 }
 
 ompmem_status unpin(Interval range) {
   const Lock lock(mutex);
-  const std::optional<table::Pin> pin = table::entry(range);
+  table::Pin* pin = table::entry(range);
   if (!pin)
     return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
                 "the %zu bytes at %p are not pinned; unpin once for each ompmem_pin of this "
                 "process, with the same address and size",
                 range.size(), range.base());
-  table::remove(range);
   tracing::Call call(tracing::Type::kUnpin);
-  const ompmem_status status = pin->count == 1 ? release(page_locker(), range) : OMPMEM_SUCCESS;
-  end_call(call, status, range);
-  // The table has kept the room for it.
-  if (status != OMPMEM_SUCCESS) table::add(range, pin->leans_on_neighbours);
-  return status;
+  Failure failure;
+  if (pin->count > 1) {
+    --pin->count;
+  } else {
+    table::remove(*pin);
+    failure = release(page_locker(), range);
+    failure ? table::add(*pin) : metadata::destroy(pin);
+  }
+  end_call(call, failure, range);
+  return failure.status;
 }
 
 void forget_in_child() {
-  new (&mutex) Mutex;
+  mutex.reset_in_child();
   held = {};
+  table::forget_in_child();
 }
 
 }  // namespace ompmem::pins

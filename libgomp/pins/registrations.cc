@@ -1,6 +1,5 @@
 #include "libgomp/pins/registrations.h"
 
-#include "libgomp/linux/budget.h"
 #include "libgomp/linux/refusal.h"
 #include "libgomp/pins/table.h"
 #include "libgomp/support/last_error.h"
@@ -9,21 +8,22 @@ namespace ompmem::pins {
 namespace {
 
 bool is_needed(Interval registration) {
-  return std::ranges::any_of(table::all(), [&](const table::Pin& pin) {
-    return registration.overlaps(pin.leans_on_neighbours ? pin.range.pages() : pin.range);
-  });
+  for (const table::Pin& pin : table::all())
+    if (registration.overlaps(pin.leans_on_neighbours ? pin.range().pages() : pin.range()))
+      return true;
+  return false;
 }
 
 }  // namespace
 
 // The memory around the address that the driver has pinned for somebody else; empty if none.
-ompmem_status Registrations::find_foreign(uintptr_t address, Interval& foreign) const {
+Failure Registrations::find_foreign(uintptr_t address, Interval& foreign) const {
   foreign = {};
   ompmem_plugin_allocation found{};
   void* const pointer = reinterpret_cast<void*>(address);
   if (plugin_.query_pointer && !plugin_.query_pointer(pointer, &found))
     return plugin_.fail(device_, "describe an address");
-  if (found.memory == OMPMEM_PLUGIN_UNKNOWN) return OMPMEM_SUCCESS;
+  if (found.memory == OMPMEM_PLUGIN_UNKNOWN) return {};
   if (found.memory != OMPMEM_PLUGIN_PINNED)
     return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
                 "cannot pin a range that runs into USM or device memory at %p; check its size",
@@ -31,86 +31,83 @@ ompmem_status Registrations::find_foreign(uintptr_t address, Interval& foreign) 
   // A driver may report one of ours by its whole pages.
   const Interval reported{address_of(found.base), address_of(found.base) + found.size};
   if (reported.holds(address) && held_.first_in(reported).pages() != reported) foreign = reported;
-  return OMPMEM_SUCCESS;
+  return {};
 }
 
 // Shortens a gap, whose first byte is nobody's, to what lies before the foreign memory that is seen
 // at every stride and in the last byte.
-ompmem_status Registrations::cut_at_foreign(Interval& gap, size_t stride) const {
+Failure Registrations::cut_at_foreign(Interval& gap, size_t stride) const {
   for (uintptr_t at = gap.begin; at != gap.end - 1;) {
     at += std::min(stride, gap.end - 1 - at);
     Interval foreign;
-    if (const ompmem_status status = find_foreign(at, foreign)) return status;
+    if (const Failure failure = find_foreign(at, foreign)) return failure;
     if (foreign.begin <= gap.begin) continue;
     gap.end = foreign.begin;
     at = gap.begin;
   }
-  return OMPMEM_SUCCESS;
+  return {};
 }
 
-ompmem_status Registrations::try_register(Interval range, bool& is_taken) {
+Failure Registrations::try_register(Interval range, bool& is_taken) {
   is_taken = false;
-  if (const ompmem_status status = held_.add(range)) return status;
+  if (const Failure failure = held_.add(range)) return failure;
   if (plugin_.host_register(device_, range.base(), range.size(), &is_taken)) {
     plugins::note_driver_in_use();
-    return OMPMEM_SUCCESS;
+    return {};
   }
   held_.remove(range);
-  const ompmem_status status = plugin_.fail(device_, "pin a buffer");
-  if (status != OMPMEM_ERROR_OUT_OF_MEMORY) return status;
-  linux::note_refusal(linux::Refusal::kOther);
-  return linux::describe_refusal({.pinned = true}, range.size());
+  const Failure failure = plugin_.fail(device_, "pin a buffer");
+  if (!failure.is_shortage()) return failure;
+  return linux::describe_refusal({.pinned = true}, range.size(), Failure::shortage(Cause::kSource));
 }
 
 // Pins a gap from its start, and moves its end to where that stopped.
-ompmem_status Registrations::register_front(Interval& gap) {
+Failure Registrations::register_front(Interval& gap) {
   if (!plugin_.host_register || !plugin_.host_unregister)
     return fail(OMPMEM_ERROR_UNSUPPORTED,
                 "the %s plugin cannot pin a buffer in place; allocate pinned memory, or set "
                 "OMPMEM_PLUGIN=none to use mlock",
                 plugin_.name);
   bool is_taken = false;
-  ompmem_status status = OMPMEM_SUCCESS;
+  Failure failure;
   // Only an objection warrants a question about every page.
   for (const size_t stride : {gap.size(), system_page_size()}) {
-    if ((status = cut_at_foreign(gap, stride))) return status;
-    status = try_register(gap, is_taken);
-    if (!is_taken) return status;
+    if ((failure = cut_at_foreign(gap, stride))) return failure;
+    failure = try_register(gap, is_taken);
+    if (!is_taken) return failure;
   }
   // This driver lets no two registrations share a page, so the end pages may be pinned already.
   const Interval whole = gap.whole_pages();
   for (const Interval trimmed : {Interval{whole.begin, gap.end}, {gap.begin, whole.end}, whole}) {
     if (trimmed.empty() || trimmed == gap) continue;
-    status = try_register(trimmed, is_taken);
-    leans_ = leans_ || status == OMPMEM_SUCCESS;
-    if (!is_taken) return status;
+    failure = try_register(trimmed, is_taken);
+    leans_ = leans_ || !failure;
+    if (!is_taken) return failure;
   }
-  if (!whole.empty()) return status;
+  if (!whole.empty()) return failure;
   leans_ = true;
-  return OMPMEM_SUCCESS;
+  return {};
 }
 
-ompmem_status Registrations::acquire(Interval range) {
+Failure Registrations::acquire(Interval range) {
   for (Interval gap; !(gap = held_.first_gap(range)).empty();) {
     Interval foreign;
-    if (const ompmem_status status = find_foreign(gap.begin, foreign)) return status;
-    if (const ompmem_status status = foreign.empty() ? register_front(gap) : OMPMEM_SUCCESS)
-      return status;
+    if (const Failure failure = find_foreign(gap.begin, foreign)) return failure;
+    if (const Failure failure = foreign.empty() ? register_front(gap) : Failure{}) return failure;
     range.begin = foreign.empty() ? gap.end : foreign.end;
   }
-  return OMPMEM_SUCCESS;
+  return {};
 }
 
-ompmem_status Registrations::find_device_address(Interval range, void*& address) const {
+Failure Registrations::find_device_address(Interval range, void*& address) const {
   if (!plugin_.host_device_address)
     return fail(OMPMEM_ERROR_UNSUPPORTED,
                 "the %s plugin tells no device addresses; pass null for device_address",
                 plugin_.name);
   for (Interval rest = range; !rest.empty();) {
     Interval piece = held_.first_in({rest.begin, rest.begin + 1});
-    if (const ompmem_status status =
-            piece.empty() ? find_foreign(rest.begin, piece) : OMPMEM_SUCCESS)
-      return status;
+    if (const Failure failure = piece.empty() ? find_foreign(rest.begin, piece) : Failure{})
+      return failure;
     void* mapped = nullptr;  // Of the piece's start, as another's may overlap its middle.
     if (!piece.empty() && !plugin_.host_device_address(device_, piece.base(), &mapped))
       return plugin_.fail(device_, "give its address for a buffer");
@@ -123,10 +120,10 @@ ompmem_status Registrations::find_device_address(Interval range, void*& address)
                   range.size(), range.base());
     rest.begin = piece.end;
   }
-  return OMPMEM_SUCCESS;
+  return {};
 }
 
-ompmem_status Registrations::release(Interval range) {
+Failure Registrations::release(Interval range) {
   Interval rest = range.pages();
   for (Interval ours; !(ours = held_.first_in(rest)).empty(); rest.begin = ours.end) {
     if (is_needed(ours)) continue;
@@ -134,7 +131,7 @@ ompmem_status Registrations::release(Interval range) {
       return plugin_.fail(device_, "unpin a buffer");
     held_.remove(ours);
   }
-  return OMPMEM_SUCCESS;
+  return {};
 }
 
 }  // namespace ompmem::pins

@@ -13,22 +13,22 @@ class Registrations {
       : held_(held), plugin_(plugin), device_(device) {}
 
   // Registers what the driver has not pinned of the range. After a failure, call release().
-  ompmem_status acquire(Interval range);
+  Failure acquire(Interval range);
 
   // Whether acquire() left bytes to the registration of a neighbour on the same page.
   bool leans_on_neighbours() const { return leans_; }
 
   // Of a pinned range, which must be in one piece for the device too.
-  ompmem_status find_device_address(Interval range, void*& address) const;
+  Failure find_device_address(Interval range, void*& address) const;
 
   // Ends our registrations on the range's pages that no pin needs.
-  ompmem_status release(Interval range);
+  Failure release(Interval range);
 
  private:
-  ompmem_status find_foreign(uintptr_t address, Interval& foreign) const;
-  ompmem_status cut_at_foreign(Interval& gap, size_t stride) const;
-  ompmem_status try_register(Interval range, bool& is_taken);
-  ompmem_status register_front(Interval& gap);
+  Failure find_foreign(uintptr_t address, Interval& foreign) const;
+  Failure cut_at_foreign(Interval& gap, size_t stride) const;
+  Failure try_register(Interval range, bool& is_taken);
+  Failure register_front(Interval& gap);
 
   HeldRanges& held_;
   const Plugin& plugin_;

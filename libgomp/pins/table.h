@@ -4,31 +4,31 @@
 #include <ompmem.h>
 
 #include <optional>
-#include <span>
 
 #include "libgomp/pins/interval.h"
+#include "libgomp/support/address_index.h"
+#include "libgomp/support/list.h"
 
 namespace ompmem::pins::table {
 
 // Of the pinned ranges that hold the address, the one that reaches furthest. Any thread may ask.
 std::optional<ompmem_range> find(const void* address);
 
-// A child has no pins.
-void on_fork(ForkPhase phase);
-
 // The rest is for one thread at a time.
 
-struct Pin {
-  Interval range;
+struct Pin : AddressIndex::Entry {
   size_t count = 0;
   bool leans_on_neighbours = false;  // Part of it is pinned only by a page that it shares.
+  Links<Pin> links;
+
+  Interval range() const { return {address_of(begin), address_of(end)}; }
 };
-std::span<const Pin> all();
+const List<Pin>& all();
+Pin* entry(Interval range);
 
-std::optional<Pin> entry(Interval range);
+void add(Pin& pin);
+void remove(Pin& pin);
 
-// False if there is no memory.
-bool add(Interval range, bool leans_on_neighbours);
-void remove(Interval range);
+void forget_in_child();
 
 }  // namespace ompmem::pins::table

@@ -11,7 +11,7 @@ constinit CacheFlags no_cache{.busy = false, .closed = true};
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool thread_is_exiting = false;
 
 // Guards all below, and is held by whoever empties a cache.
-constinit Mutex mutex;
+constinit Mutex mutex{LockRank::kThreadCaches};
 constinit List<ThreadCache> live_caches;
 constinit List<ThreadCache> spare_caches;
 constinit CentralLists* all_lists[kMaxCachedLists] = {};
@@ -154,22 +154,19 @@ void ThreadCache::empty(uint16_t account, bool return_blocks) {
 }
 
 void ThreadCache::on_fork(ForkPhase phase) {
-  if (phase == ForkPhase::kInChild) {
-    // Another thread may have been halfway through a change, so its blocks are given up.
-    for (ThreadCache& cache : live_caches) cache.return_credits(nullptr);
-    live_caches = {};
-    if (own_cache != &no_cache) {
-      auto* cache = static_cast<ThreadCache*>(own_cache);
-      live_caches.push_front(cache);
-      for (unsigned id = 1; id < lists_count; ++id)
-        if (all_lists[id]->account == id && !all_lists[id]->extents().provider().survives_fork())
-          cache->empty(id, false);
-    }
-  }
+  mutex.hold_across_fork(phase);
   // Another library's handler may run in the child before ours, and must not get a stale block.
-  if (phase == ForkPhase::kBefore) mutex.lock();
-  if (own_cache != &no_cache) own_cache->closed = phase == ForkPhase::kBefore;
-  if (phase != ForkPhase::kBefore) mutex.unlock();
+  if (own_cache != &no_cache) own_cache->closed = phase == ForkPhase::kLock;
+  if (phase != ForkPhase::kRepair) return;
+  // Another thread may have been halfway through a change, so its blocks are given up.
+  for (ThreadCache& cache : live_caches) cache.return_credits(nullptr);
+  live_caches = {};
+  if (own_cache == &no_cache) return;
+  auto* cache = static_cast<ThreadCache*>(own_cache);
+  live_caches.push_front(cache);
+  for (unsigned id = 1; id < lists_count; ++id)
+    if (all_lists[id]->account == id && !all_lists[id]->extents().provider().survives_fork())
+      cache->empty(id, false);
 }
 
 }  // namespace ompmem::pool

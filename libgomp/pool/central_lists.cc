@@ -43,7 +43,7 @@ CentralLists::Taken CentralLists::take(SizeClass size_class, std::span<void*> bl
                                           .size = next_span_size(size_class, held),
                                           .block = kClassSize[size_class],
                                           .level = level});
-  if (!fresh.span) return {.outcome = fresh.outcome};
+  if (!fresh.span) return {.failure = fresh.failure};
   if (!format(fresh.span, size_class, fresh.dirty_size)) {
     if (extents().put(fresh.span)) extents().release_excess();
     return {};
@@ -55,7 +55,7 @@ CentralLists::Taken CentralLists::take(SizeClass size_class, std::span<void*> bl
 }
 
 CentralLists::Taken CentralLists::take_from_partial(Class& spans, std::span<void*> blocks) {
-  Taken taken{.outcome = Outcome::kDone};
+  Taken taken{.failure = {}};
   while (taken.count < blocks.size()) {
     if (spans.partial.empty()) {
       if (spans.unused.empty()) break;
@@ -188,10 +188,10 @@ void CentralLists::count(Statistics& statistics) {
 }
 
 void CentralLists::on_fork(ForkPhase phase) {
-  const bool forget = phase == ForkPhase::kInChild && !extents().provider().survives_fork();
+  const bool forget = phase == ForkPhase::kRepair && !extents().provider().survives_fork();
   for (Class& spans : classes_) {
     if (forget) spans.forget();
-    hold_across_fork(spans.mutex, phase);
+    spans.mutex.hold_across_fork(phase);
   }
 }
 

@@ -22,7 +22,7 @@ class CentralLists {
   struct Taken {
     unsigned count = 0;
     bool first_is_zero = false;
-    Outcome outcome = Outcome::kNoMemory;
+    Failure failure = kNoRecords;
   };
   // Fills some of `blocks`. It may call the provider, so the caller must hold no lock.
   Taken take(SizeClass size_class, std::span<void*> blocks, RetryLevel level);
@@ -42,6 +42,7 @@ class CentralLists {
   void count(Statistics& statistics);
   void on_fork(ForkPhase phase);
 
+  bool is_plain_for(Label label) const { return !setup_.labelled && setup_.label == label; }
   Extents& extents() const { return *setup_.extents; }
 
   // Set once, by ThreadCache::enroll(). Both stay 0 for lists that threads do not cache.
@@ -50,11 +51,11 @@ class CentralLists {
 
   std::atomic<uint64_t> cached_requests{0};  // Those of bins that have since been emptied.
 
-  Links<CentralLists> links;
+  std::atomic<CentralLists*> next_in_list{nullptr};
 
  private:
   struct alignas(kCacheLine) Class {
-    Mutex mutex;
+    Mutex mutex{LockRank::kSizeClass};
     List<Span> partial;  // The spans that have both free blocks and used ones.
     List<Span> unused;   // Wholly free, and kept up to a share of `held`.
     size_t held = 0;     // Bytes in all its spans.

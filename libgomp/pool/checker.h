@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include "libgomp/support/process.h"
 
 namespace ompmem::pool {
 
@@ -8,19 +8,15 @@ namespace ompmem::pool {
 // they are few, and then so rarely that the time stays in proportion. Guarded by their lock.
 class CheckSchedule {
  public:
-  bool is_due([[maybe_unused]] size_t bytes_held) {
-#ifdef OMPMEM_CHECKER
+  bool is_due(size_t bytes_held) {
     constexpr size_t kBytesPerSkip = 256 << 10;
-    if (skipped_++ < bytes_held / kBytesPerSkip) return false;
+    if (!kHasChecker || skipped_++ < bytes_held / kBytesPerSkip) return false;
     skipped_ = 0;
     return true;
-#else
-    return false;
-#endif
   }
 
  private:
-  [[maybe_unused]] unsigned skipped_ = 0;
+  unsigned skipped_ = 0;
 };
 
 }  // namespace ompmem::pool

@@ -66,7 +66,7 @@ TakenSpan Extents::cut(Span* span, const SpanRequest& request) {
   untouched = std::max(untouched, span->end());
   counts_.requests += request.use == Use::kLarge;
   check_if_due();
-  return {span, dirty_size, Outcome::kDone};
+  return {span, dirty_size, {}};
 }
 
 Policy Extents::ask_policy() {
@@ -110,9 +110,9 @@ TakenSpan Extents::grow(const SpanRequest& request) {
   Region region;
   for (;;) {
     const bool zeroed = request.zeroed && size == request.size;
-    const Outcome outcome = provider_.acquire(region, size, request.alignment, zeroed);
-    if (outcome == Outcome::kDone) break;
-    if (outcome == Outcome::kError || size == least) return {.outcome = outcome};
+    const Failure failure = provider_.acquire(region, size, request.alignment, zeroed);
+    if (!failure) break;
+    if (!failure.is_shortage() || size == least) return {.failure = failure};
     size = align_up(std::max<size_t>(size / 4 / request.block, 1) * request.block, policy.granule);
   }
   Span* span = adopt(region, request.use);
@@ -125,14 +125,14 @@ TakenSpan Extents::grow(const SpanRequest& request) {
   return taken;
 }
 
-Outcome Extents::reserve(size_t size, bool survives_trim, bool thorough) {
+Failure Extents::reserve(size_t size, bool survives_trim, bool thorough) {
   const Policy policy = ask_policy();
   size = align_up(size, policy.granule);
   const auto set_aside = [&](Span* span) {
     span->chunk->region.flexible = false;
     span->chunk->survives_trim |= survives_trim;
     tiling_.free(span);
-    return Outcome::kDone;
+    return Failure{};
   };
   const Shortage::Call call(shortage_);
   {
@@ -146,12 +146,12 @@ Outcome Extents::reserve(size_t size, bool survives_trim, bool thorough) {
       return set_aside(span);
     }
   }
-  if (!thorough && call.must_wait_for_turn()) return Outcome::kNoMemory;
+  if (!thorough && call.must_wait_for_turn()) return kNoRecords;
   Region region;
-  const Outcome outcome = provider_.acquire(region, size, kPageSize, false);
-  if (outcome != Outcome::kDone) return outcome;
+  const Failure failure = provider_.acquire(region, size, kPageSize, false);
+  if (failure) return failure;
   Span* span = adopt(region, Use::kReserved);
-  if (!span) return Outcome::kNoMemory;
+  if (!span) return kNoRecords;
   const Lock lock(mutex_);
   attach(span->chunk);
   return set_aside(span);
@@ -182,11 +182,11 @@ size_t Extents::plan_chunk(const SpanRequest& request) const {
   return align_up(more * stride + request.size, policy_.multiple);
 }
 
-Outcome Extents::resize(Span* span, size_t size, size_t alignment, bool thorough) {
+Failure Extents::resize(Span* span, size_t size, size_t alignment, bool thorough) {
   {
     const Lock lock(mutex_);
     if (span->inherited || policy_.one_block_per_chunk || !tiling_.reserve_records())
-      return Outcome::kError;
+      return kRefused;
     const Span* above = span->above;
     const size_t room = span->size + (above && above->is_free ? above->size : 0);
     const bool resizable = span->chunk->region.flexible && room == span->chunk->region.size;
@@ -195,19 +195,19 @@ Outcome Extents::resize(Span* span, size_t size, size_t alignment, bool thorough
       tiling_.absorb_above(span);
       tiling_.narrow(span, 0, size);
       span->chunk->untouched = std::max(span->chunk->untouched, span->end());
-      return Outcome::kDone;
+      return {};
     }
-    if (!resizable) return Outcome::kError;
+    if (!resizable) return kRefused;
   }
   const Shortage::Call call(shortage_);
-  if (size > span->size && !thorough && call.must_wait_for_turn()) return Outcome::kNoMemory;
+  if (size > span->size && !thorough && call.must_wait_for_turn()) return kNoRecords;
   return resize_chunk(span, size, alignment, thorough);
 }
 
 // Has the provider resize a chunk whose only block is `span`.
-Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool thorough) {
+Failure Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool thorough) {
   page_map::Spares spares;
-  if (size > span->size && !spares.fill()) return Outcome::kError;
+  if (size > span->size && !spares.fill()) return kRefused;
   const size_t old_size = span->size;
   Chunk* chunk = nullptr;
   size_t chunk_size = 0;
@@ -217,7 +217,7 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool th
     tiling_.absorb_above(span);
     if (!span->fills_chunk()) {  // Another thread has just taken some of it.
       tiling_.narrow(span, 0, old_size);
-      return Outcome::kError;
+      return kRefused;
     }
     tiling_.detach(chunk);
     // A block that has grown will grow again, and a part of a huge page never becomes a whole one.
@@ -227,7 +227,7 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool th
   }
   // The old address may be another thread's as soon as the provider has moved the chunk.
   page_map::set_large(span->base, nullptr);
-  const Outcome outcome = provider_.resize(chunk->region, chunk_size, alignment);
+  const Failure failure = provider_.resize(chunk->region, chunk_size, alignment);
   page_map::prepare(chunk->region.base, kPageSize, std::move(spares));
   page_map::set_large(chunk->region.base, span);
 
@@ -243,7 +243,7 @@ Outcome Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool th
   // Without a record for the tail, the block simply keeps it.
   if (tiling_.reserve_records()) tiling_.narrow(span, 0, fits ? size : old_size);
   check_if_due();
-  return fits ? Outcome::kDone : outcome;
+  return fits ? Failure{} : failure;
 }
 
 bool Extents::exceeds_reserve() {
@@ -261,9 +261,10 @@ void Extents::count(Statistics& statistics) {
 }
 
 void Extents::on_fork(ForkPhase phase) {
-  if (phase == ForkPhase::kInChild && !provider_.survives_fork()) {
+  if (phase == ForkPhase::kRepair && !provider_.survives_fork()) {
     for (Chunk& chunk : tiling_.chunks()) {
       provider_.disown(chunk.region);
+      chunk.region.disowned = true;
       // Frees of the parent's small blocks must not reach a thread cache.
       for (Span* span = chunk.first; span; span = span->above) {
         // One that is on its way into the lists or out of them has no blocks in use.
@@ -275,8 +276,8 @@ void Extents::on_fork(ForkPhase phase) {
     tiling_.disinherit();
     retention_ = {};
   }
-  if (phase == ForkPhase::kInChild) std::construct_at(&shortage_);
-  hold_across_fork(mutex_, phase);
+  if (phase == ForkPhase::kRepair) std::construct_at(&shortage_);
+  mutex_.hold_across_fork(phase);
 }
 
 }  // namespace ompmem::pool

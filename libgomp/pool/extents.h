@@ -26,14 +26,14 @@ struct SpanRequest {
 struct TakenSpan {
   Span* span = nullptr;
   size_t dirty_size = 0;  // The rest is known to be zero.
-  Outcome outcome = Outcome::kNoMemory;
+  Failure failure = kNoRecords;
 };
 
 // A heap's pages: hands out spans, and decides when chunks are fetched and given back.
 // The provider is called with no lock held, so a slow driver holds up no other thread.
 class Extents {
  public:
-  explicit Extents(Provider& provider) : provider_(provider) {}
+  Extents(Provider& provider, Heap* heap) : provider_(provider), tiling_(heap) {}
 
   // The span's page-map nodes exist; entering it there is up to the caller.
   TakenSpan take(const SpanRequest& request);
@@ -43,29 +43,35 @@ class Extents {
   void release_excess();
 
   // Gives a large block `size` bytes without copying it. Its base may change.
-  Outcome resize(Span* span, size_t size, size_t alignment, bool thorough);
+  Failure resize(Span* span, size_t size, size_t alignment, bool thorough);
 
   // Sees to it that a reserved chunk has so many free bytes in a row.
-  Outcome reserve(size_t size, bool survives_trim, bool thorough);
+  Failure reserve(size_t size, bool survives_trim, bool thorough);
 
   enum class Trim {
     kForRetry,   // All that is free, because a request has failed.
     kAll,        // Reserved chunks too, and forget what was learned about keeping.
     kToReserve,  // Idle chunks beyond the policy's reserve, and forget too.
   };
-  bool trim(Trim how);
+  Failure trim(Trim how);
 
-  // Gives back every chunk, with the blocks in it. False if the provider refused one, which is
-  // lost.
-  bool release_all();
+  // Gives back every chunk, with the blocks in it. One that the provider refuses is lost.
+  Failure release_all();
 
   // Calls `look` with the span, free or in use, that holds the address, under the lock.
   template <class Look>
   bool look_around(const void* address, Look look) {
     const Lock lock(mutex_);
-    const Span* span = tiling_.span_around(address);
+    Span* span = tiling_.span_around(address);
     if (span) look(*span);
     return span != nullptr;
+  }
+
+  template <class Visit>
+  void for_each_span(Visit visit) {
+    const Lock lock(mutex_);
+    for (const Chunk& chunk : tiling_.chunks())
+      for (Span* span = chunk.first; span; span = span->above) visit(*span);
   }
 
   bool exceeds_reserve();
@@ -87,7 +93,7 @@ class Extents {
   Span* adopt(const Region& region, Use use);
   void attach(Chunk* chunk);
   size_t plan_chunk(const SpanRequest& request) const;
-  Outcome resize_chunk(Span* span, size_t size, size_t alignment, bool thorough);
+  Failure resize_chunk(Span* span, size_t size, size_t alignment, bool thorough);
   size_t allowance(size_t more_in_use = 0) const;  // For idle chunks.
   void check_if_due() {
     if (checks_.is_due(tiling_.held())) tiling_.check_invariants();
@@ -100,14 +106,14 @@ class Extents {
   void detach_reserved(Chunks& detached);
   void free_all_spans(Chunk& chunk);
   void detach(Chunk* chunk, Chunks& detached);
-  bool release(Chunks& detached);
+  Failure release(Chunks& detached);
 
   Provider& provider_;
   std::atomic<size_t> keep_{0};  // Two of the policy's values, for readers without the lock.
   std::atomic<size_t> cache_budget_{0};
   Shortage shortage_;
 
-  alignas(kCacheLine) Mutex mutex_;
+  alignas(kCacheLine) Mutex mutex_{LockRank::kExtents};
   Policy policy_;
   Retention retention_;
   Milliseconds retry_release_at_ = 0;  // After the provider refused one; else 0.

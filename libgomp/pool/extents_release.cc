@@ -58,7 +58,7 @@ void Extents::release_excess() {
   release(detached);
 }
 
-bool Extents::trim(Trim how) {
+Failure Extents::trim(Trim how) {
   const Shortage::Call call(shortage_);
   Chunks detached;
   {
@@ -72,8 +72,8 @@ bool Extents::trim(Trim how) {
   return release(detached);
 }
 
-bool Extents::release_all() {
-  bool released = true;
+Failure Extents::release_all() {
+  Failure failure;
   // An exiting thread may be releasing the excess, and attach again what is refused.
   for (;; shortage_.await_calls()) {
     Chunks detached;
@@ -84,7 +84,7 @@ bool Extents::release_all() {
         counts_ = {};
         retry_release_at_ = 0;
         shortage_.note_movement();
-        return released;
+        return failure;
       }
       while (Chunk* chunk = tiling_.chunks().front()) {
         free_all_spans(*chunk);
@@ -92,7 +92,7 @@ bool Extents::release_all() {
       }
     }
     while (Chunk* chunk = detached.pop_front()) {
-      released &= provider_.release(chunk->region);
+      if (const Failure refusal = provider_.release(chunk->region)) failure = refusal;
       Tiling::delete_chunk(chunk);
     }
   }
@@ -153,11 +153,12 @@ void Extents::detach(Chunk* chunk, Chunks& detached) {
   detached.push_back(chunk);
 }
 
-bool Extents::release(Chunks& detached) {
+Failure Extents::release(Chunks& detached) {
   constexpr Milliseconds kPauseAfterRefusal = 1000;
-  bool released = true;
+  Failure failure;
   while (Chunk* chunk = detached.pop_front()) {
-    if (provider_.release(chunk->region) || chunk->first->inherited) {
+    const Failure refusal = provider_.release(chunk->region);
+    if (!refusal || chunk->first->inherited) {
       Tiling::delete_chunk(chunk);
       continue;
     }
@@ -165,9 +166,9 @@ bool Extents::release(Chunks& detached) {
     tiling_.attach(chunk);
     tiling_.free(chunk->first);
     retry_release_at_ = coarse_now() + kPauseAfterRefusal;
-    released = false;
+    failure = refusal;
   }
-  return released;
+  return failure;
 }
 
 }  // namespace ompmem::pool

@@ -7,27 +7,19 @@
 namespace ompmem::pool {
 namespace {
 
-// Guards the list of heaps and each one's list of lanes. Neither is ever removed, so a walk needs
-// it only to take each step.
-constinit Mutex heaps_mutex;
-constinit List<Heap> heaps;
-
-template <class T>
-T* after(const List<T>& list, const std::type_identity_t<T>* element) {
-  const Lock lock(heaps_mutex);
-  return element ? list.next(element) : list.front();
-}
-
-Heap* heap_after(const Heap* heap) { return after(heaps, heap); }
+// Held to add a heap, or lists to one.
+constinit Mutex heaps_mutex{LockRank::kHeaps};
+constinit GrowingList<Heap> heaps;
 
 }  // namespace
 
-Heap::Heap(Provider& provider)
-    : extents_(provider),
+Heap::Heap(Provider& provider, PendingFrees* pending_frees)
+    : pending_frees_(pending_frees),
+      extents_(provider, this),
       labelled_lists_({.heap = this, .extents = &extents_, .labelled = true, .label = {}}) {}
 
-Heap* Heap::create(Provider& provider, bool caches_labelled) {
-  Heap* heap = metadata::create<Heap>(provider);
+Heap* Heap::create(Provider& provider, PendingFrees* pending_frees, bool caches_labelled) {
+  Heap* heap = metadata::create<Heap>(provider, pending_frees);
   if (!heap) return nullptr;
   const Lock lock(heaps_mutex);
   heap->add(heap->labelled_lists_, caches_labelled);
@@ -35,12 +27,18 @@ Heap* Heap::create(Provider& provider, bool caches_labelled) {
   return heap;
 }
 
-CentralLists* Heap::add_plain_lists(Label label) {
+CentralLists* Heap::plain_lists(Label label) {
+  const auto find = [&]() -> CentralLists* {
+    for (CentralLists& lists : all_lists_)
+      if (lists.is_plain_for(label)) return &lists;
+    return nullptr;
+  };
+  if (CentralLists* known = find()) return known;
+  const Lock lock(heaps_mutex);
+  if (CentralLists* known = find()) return known;
   CentralLists* lists = metadata::create<CentralLists>(
       CentralLists::Setup{.heap = this, .extents = &extents_, .labelled = false, .label = label});
-  if (!lists) return nullptr;
-  const Lock lock(heaps_mutex);
-  add(*lists, true);
+  if (lists) add(*lists, true);
   return lists;
 }
 
@@ -55,11 +53,10 @@ void Heap::begin_close() {
   while (visitors_ != 0) nap();
 }
 
-bool Heap::close() {
+Failure Heap::close() {
   begin_close();
   ThreadCache::forget_all(account_);
-  for (CentralLists* lists = after(all_lists_, nullptr); lists; lists = after(all_lists_, lists))
-    lists->forget();
+  for (CentralLists& lists : all_lists_) lists.forget();
   freed_run_ = learned_run_ = 0;
   reuses_ = 0;
   return extents_.release_all();
@@ -67,90 +64,92 @@ bool Heap::close() {
 
 template <class Action>
 void Heap::for_each_open(Action action) {
-  for (Heap* heap = heap_after(nullptr); heap; heap = heap_after(heap)) {
-    ++heap->visitors_;
-    if (!heap->closed_) action(*heap);
-    --heap->visitors_;
+  for (Heap& heap : heaps) {
+    ++heap.visitors_;
+    if (!heap.closed_) action(heap);
+    --heap.visitors_;
   }
 }
 
-// `attempt(effort)` returns an Outcome.
+// Whether `action` was true of any other heap that consumes what is lacking.
+template <class Action>
+bool Heap::for_each_rival(Resource lacking, Action action) {
+  bool gained = false;
+  for_each_open([&](Heap& other) {
+    if (&other != this && other.provider().consumes(lacking)) gained |= action(other);
+  });
+  return gained;
+}
+
 template <class Attempt>
-Outcome Heap::retry_in_shortage(Attempt attempt) {
+Failure Heap::retry_in_shortage(Attempt attempt) {
   Shortage& shortage = extents_.shortage();
   const Shortage::Turn turn(shortage);
   const auto trim_once = [](Heap& heap) {
     return heap.extents_.shortage().trim_if_stale([&] { heap.trim(Extents::Trim::kForRetry); });
   };
   trim_once(*this);
-  Outcome outcome = attempt(RetryLevel::kThorough);
-  if (outcome != Outcome::kNoMemory) return outcome;
-  const unsigned lacking = provider().lacks();
-  bool gained = false;
-  for_each_open([&](Heap& other) {
-    if (&other != this && (other.provider().consumes() & lacking) != 0) gained |= trim_once(other);
-  });
-  if (gained) outcome = attempt(RetryLevel::kThorough);
-  if (outcome == Outcome::kNoMemory) shortage.note_retry_failed();
-  return outcome;
+  Failure failure = attempt(RetryLevel::kThorough);
+  if (failure.is_shortage() && for_each_rival(failure.lacking, trim_once))
+    failure = attempt(RetryLevel::kThorough);
+  if (failure.is_shortage()) shortage.note_retry_failed();
+  return failure;
 }
 
-bool Heap::collect() {
-  PendingFrees* const held = pending_frees;
-  return held && held->bytes() != 0 && held->collect();
-}
+bool Heap::has_pending() const { return pending_frees_ && pending_frees_->bytes() != 0; }
 
-bool Heap::collect_others() {
-  const unsigned lacking = provider().lacks();
-  bool gained = false;
-  for_each_open([&](Heap& other) {
-    if (&other != this && (other.provider().consumes() & lacking) != 0) gained |= other.collect();
-  });
-  return gained;
-}
+bool Heap::collect() { return has_pending() && pending_frees_->collect(); }
 
+// `attempt(level)` returns a Failure.
 template <class Attempt>
-Outcome Heap::with_retries(Attempt attempt) {
-  Outcome outcome = attempt(RetryLevel::kNormal);
-  if (outcome == Outcome::kNoMemory) [[unlikely]] {
+Failure Heap::with_retries(Attempt attempt) {
+  Failure failure = attempt(RetryLevel::kNormal);
+  if (failure.is_shortage()) [[unlikely]] {
     bool has_waited = false;
     const auto is_still_short = [&] {
       // A retry would give back what a wait has released, and a driver's free waits for all work.
-      if (std::exchange(has_waited, true)) outcome = attempt(RetryLevel::kNormal);
-      if (outcome == Outcome::kNoMemory) outcome = retry_in_shortage(attempt);
-      return outcome == Outcome::kNoMemory;
+      if (std::exchange(has_waited, true)) failure = attempt(RetryLevel::kNormal);
+      if (failure.is_shortage()) failure = retry_in_shortage(attempt);
+      return failure.is_shortage();
     };
-    if (PendingFrees* const held = pending_frees)
-      held->wait_while(is_still_short);
+    if (pending_frees_)
+      pending_frees_->wait_while(is_still_short);
     else
       is_still_short();
-    if (outcome == Outcome::kNoMemory && collect_others()) is_still_short();
+    if (failure.is_shortage() &&
+        for_each_rival(failure.lacking, [](Heap& other) { return other.collect(); }))
+      is_still_short();
   }
-  if (outcome == Outcome::kDone) extents_.shortage().note_movement();
-  return outcome;
+  if (!failure) extents_.shortage().note_movement();
+  return failure;
 }
 
-void* Heap::allocate(const Request& request) {
+Allocation Heap::allocate(const Request& request) {
   Result result{};
   const auto attempt = [&](RetryLevel level) {
     result = is_small(request.size, request.alignment) ? allocate_small(request, level)
                                                        : allocate_large(request, level);
-    return result.outcome;
+    return result.failure;
   };
-  PendingFrees* const held = pending_frees.load(std::memory_order_acquire);
-  if (held && held->bytes() != 0 && attempt(RetryLevel::kReuse) != Outcome::kDone) [[unlikely]]
-    held->release_for(request.size);
-  if (!result.block && with_retries(attempt) != Outcome::kDone) return nullptr;
-  if (result.dirty_size == 0 || provider().zero(result.block, result.dirty_size))
-    return result.block;
-  Block::at(result.block).free();
-  return nullptr;
+  if (has_pending() && attempt(RetryLevel::kReuse)) [[unlikely]]
+    pending_frees_->release_for(request.size);
+  if (!result.block && with_retries(attempt)) return {nullptr, result.failure};
+  if (result.dirty_size == 0) return {result.block};
+  const Failure failure = provider().zero(result.block, result.dirty_size);
+  if (failure) Block::at(result.block).free();
+  return {failure ? nullptr : result.block, failure};
 }
 
-bool Heap::reserve(size_t size, bool survives_trim) {
+Failure Heap::reserve(size_t size, bool survives_trim) {
   return with_retries([&](RetryLevel level) {
-           return extents_.reserve(size, survives_trim, level == RetryLevel::kThorough);
-         }) == Outcome::kDone;
+    return extents_.reserve(size, survives_trim, level == RetryLevel::kThorough);
+  });
+}
+
+Failure Heap::resize(Span* span, size_t size, size_t alignment) {
+  return with_retries([&](RetryLevel level) {
+    return extents_.resize(span, size, alignment, level == RetryLevel::kThorough);
+  });
 }
 
 Heap::Result Heap::refill(CentralLists& lists, SizeClass size_class, bool single,
@@ -161,17 +160,17 @@ Heap::Result Heap::refill(CentralLists& lists, SizeClass size_class, bool single
   const unsigned wanted = planned ? ThreadCache::plan_refill(lists, size_class) : 1;
   if (planned) extents_.shortage().note_movement();
   const CentralLists::Taken taken = lists.take(size_class, {batch, wanted}, level);
-  if (taken.count == 0) return {nullptr, taken.outcome};
+  if (taken.count == 0) return {nullptr, taken.failure};
   end_freed_run();
   const auto surplus = ThreadCache::refill(lists, size_class, {batch + 1, taken.count - 1});
   if (!surplus.empty() && lists.put(size_class, surplus)) extents_.release_excess();
-  return {batch[0], Outcome::kDone, taken.first_is_zero ? 0 : kClassSize[size_class]};
+  return {batch[0], {}, taken.first_is_zero ? 0 : kClassSize[size_class]};
 }
 
 Heap::Result Heap::allocate_small(const Request& request, RetryLevel level) {
   CentralLists& lists = request.plain_lists ? *request.plain_lists : labelled_lists_;
   const SizeClass size_class = class_of(last_byte(request.size, request.alignment));
-  Result result{ThreadCache::pop(lists.first_bin + size_class), Outcome::kDone, request.size};
+  Result result{ThreadCache::pop(lists.first_bin + size_class), {}, request.size};
   if (!result.block) {
     // A cached block counts as dirty, so whole pages that may need no clearing come one by one.
     result = refill(lists, size_class, request.zeroed && request.size >= kPageSize, level);
@@ -191,14 +190,13 @@ Heap::Result Heap::allocate_large(const Request& request, RetryLevel level) {
                                          .zeroed = request.zeroed,
                                          .level = level});
   Span* span = taken.span;
-  if (!span) return {nullptr, taken.outcome};
+  if (!span) return {nullptr, taken.failure};
   span->heap = this;
   span->lists = nullptr;
   span->labels = nullptr;
   span->label = request.label;
   page_map::set_large(span->base, span);
-  return {span->base, Outcome::kDone,
-          request.zeroed ? std::min(taken.dirty_size, request.size) : 0};
+  return {span->base, {}, request.zeroed ? std::min(taken.dirty_size, request.size) : 0};
 }
 
 void Heap::free_small(CentralLists& lists, SizeClass size_class, void* block) {
@@ -234,14 +232,13 @@ void Heap::end_freed_run() {
   if (run > shrink_threshold()) learned_run_.store(2 * run, std::memory_order_relaxed);
 }
 
-bool Heap::trim(Extents::Trim how) {
+Failure Heap::trim(Extents::Trim how) {
   if (how != Extents::Trim::kForRetry) {
     freed_run_.store(0, std::memory_order_relaxed);
     learned_run_.store(0, std::memory_order_relaxed);
   }
   ThreadCache::drain_all(account_);
-  for (CentralLists* lists = after(all_lists_, nullptr); lists; lists = after(all_lists_, lists))
-    lists->free_unused();
+  for (CentralLists& lists : all_lists_) lists.free_unused();
   return extents_.trim(how);
 }
 
@@ -256,9 +253,9 @@ void Heap::trim_all() {
   });
 }
 
-void Heap::trim_consumers(unsigned lacking) {
+void Heap::trim_consumers(Resource lacking) {
   for_each_open([=](Heap& heap) {
-    if ((heap.provider().consumes() & lacking) == 0) return;
+    if (!heap.provider().consumes(lacking)) return;
     heap.collect();
     heap.trim(Extents::Trim::kForRetry);
   });
@@ -267,92 +264,23 @@ void Heap::trim_consumers(unsigned lacking) {
 Statistics Heap::statistics() {
   Statistics statistics;
   ThreadCache::count_all(account_, statistics);
-  for (CentralLists* lists = after(all_lists_, nullptr); lists; lists = after(all_lists_, lists))
-    lists->count(statistics);
+  for (CentralLists& lists : all_lists_) lists.count(statistics);
   extents_.count(statistics);
   statistics.requests += reuses_;
   return statistics;
 }
 
-Heap::Place Heap::place_of(const void* address) {
-  const auto place_in = [=](Heap* heap, const Span& span) -> Place {
-    // A span on its way into use, or out of it, is not in the page map.
-    if (page_map::span_of(span.base) != &span) return {heap};
-    if (!span.lists) return {heap, span.base, span.size};
-    const size_t index = (static_cast<const char*>(address) - span.base) / span.block_size;
-    if (index >= span.block_count) return {heap};
-    return {heap, span.base + index * span.block_size, span.block_size};
-  };
-  Place place;
-  size_t tightest = SIZE_MAX;
-  for (Heap* heap = heap_after(nullptr); heap; heap = heap_after(heap)) {
-    heap->extents_.look_around(address, [&](const Span& span) {
-      if (span.size >= tightest) return;
-      tightest = span.size;
-      place = place_in(heap, span);
-    });
-  }
-  return place;
-}
-
 void Heap::on_fork(ForkPhase phase) {
-  if (phase == ForkPhase::kBefore) heaps_mutex.lock();
+  if (phase == ForkPhase::kLock) heaps_mutex.lock();
   ThreadCache::on_fork(phase);
-  for (Heap& heap : heaps) {
+  for (Heap& heap : heaps)
     for (CentralLists& lists : heap.all_lists_) lists.on_fork(phase);
+  for (Heap& heap : heaps) {
     heap.extents_.on_fork(phase);
-    if (phase == ForkPhase::kInChild) heap.visitors_ = 0;
+    if (phase == ForkPhase::kRepair) heap.visitors_ = 0;
   }
-  if (phase != ForkPhase::kBefore) heaps_mutex.unlock();
-}
-
-Block::Block(void* address, Span* span) : address_(address), span_(span) {
-  if (!span->lists) {
-    if (address != span->base) stop_at_stray_pointer(address);
-    label_ = &span->label;
-    return;
-  }
-  if (span->index_of(address) == span->block_count) stop_at_stray_pointer(address);
-  if (span->labels) label_ = &span->label_of(address);
-}
-
-Block Block::at(void* address) {
-  if (Span* span = page_map::span_of(address)) return {address, span};
-  if (Heap::any_contains(address)) stop_at_stray_pointer(address);
-  return {};
-}
-
-Block Block::find(void* address) {
-  Span* span = page_map::span_of(address);
-  if (!span || !span->lists) return span && address == span->base ? Block(address, span) : Block();
-  const unsigned index = span->index_of(address);
-  const bool is_live = index != span->block_count && !span->lists->has_free(*span, index) &&
-                       !ThreadCache::has_own(span->bin, address);
-  return is_live ? Block(address, span) : Block();
-}
-
-bool Block::resize(size_t size, size_t alignment) {
-  if (span_->inherited || !is_aligned(address_, alignment)) return false;
-  if (span_->lists) return size <= this->size();
-  size = align_up(size, kPageSize);
-  if (size == span_->size) return true;
-  const Outcome outcome = heap().with_retries([&](RetryLevel level) {
-    return heap().extents_.resize(span_, size, alignment, level == RetryLevel::kThorough);
-  });
-  address_ = span_->base;
-  return outcome == Outcome::kDone;
-}
-
-void Block::free() const {
-  Heap& owner = heap();
-  if (span_->lists) {
-    // An inherited span is missing the blocks in other threads' caches, so it never empties.
-    if (!span_->inherited) owner.free_small(*span_->lists, span_->size_class, address_);
-    return;
-  }
-  page_map::set_large(span_->base, nullptr);
-  if (owner.extents_.put(span_)) owner.extents_.release_excess();
-  owner.extents_.shortage().note_movement();
+  // Last, so that no heap is added to those that are unlocked.
+  if (phase == ForkPhase::kUnlock) heaps_mutex.unlock();
 }
 
 }  // namespace ompmem::pool

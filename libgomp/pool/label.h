@@ -20,6 +20,10 @@ class Label {
   constexpr Label with_slack(size_t slack) const { return Label(bits_ | slack << kSlackShift); }
 
   constexpr uint64_t owner() const { return bits_ & kOwnerMask; }
+  // An owner is a record, and the generation of its use: 0 if the record is never reused.
+  static constexpr unsigned kRecordBits = 24;
+  constexpr uint32_t record() const { return bits_ & ((1 << kRecordBits) - 1); }
+  constexpr uint16_t generation() const { return bits_ >> kRecordBits; }
   constexpr size_t alignment() const { return size_t{1} << (bits_ >> kOwnerBits & 63); }
   constexpr size_t slack() const { return bits_ >> kSlackShift; }
 

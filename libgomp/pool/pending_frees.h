@@ -15,8 +15,6 @@ class PendingFrees {
   // The heap is about to grow for a request of this size.
   virtual void release_for(size_t size) = 0;
 
-  virtual bool contains(const void* block) = 0;
-
   // For another heap's shortage: releases what needs neither a user's code nor a wait for a stream.
   // False if that is nothing.
   virtual bool collect() = 0;

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "libgomp/support/failure.h"
+
 namespace ompmem::pool {
 
 inline constexpr unsigned kPageShift = 12;
@@ -18,14 +20,10 @@ struct Region {
   size_t size = 0;
   bool zeroed = false;    // It held only zeroes when it was acquired.
   bool flexible = false;  // It may be resized, and any run of whole granules released by itself.
+  bool disowned = false;  // It is a parent process's.
   uint8_t source = 0;     // The provider's own notes.
   void* origin = nullptr;
-};
-
-enum class Outcome {
-  kDone,
-  kNoMemory,  // Worth another try with less, or after giving memory back.
-  kError,
+  size_t padding = 0;  // What it costs beyond its size, where users can see that.
 };
 
 // How a heap should size and keep its chunks.
@@ -47,32 +45,36 @@ struct Policy {
   size_t cache_budget = 0;  // Bytes that one thread may cache.
 };
 
-// The pool calls a provider from any thread. Except in disown(), it holds no lock meanwhile that a
-// request needs unless memory has run out.
+// The pool calls a provider from any thread. It holds no lock meanwhile that a request needs,
+// unless memory has run out.
 class Provider {
  public:
   // Asked before each growth, as limits may change.
   virtual Policy policy() = 0;
 
   // `zeroed` says that the user wants the whole region cleared.
-  virtual Outcome acquire(Region& region, size_t size, size_t alignment, bool zeroed) = 0;
+  virtual Failure acquire(Region& region, size_t size, size_t alignment, bool zeroed) = 0;
 
-  // After false the region is still usable, and is offered again later.
-  virtual bool release(const Region& region) = 0;
+  // After a failure the region is still usable, and is offered again later.
+  virtual Failure release(const Region& region) = 0;
 
   // Changes the size of a flexible region and keeps its contents; growing may move the base.
   // A failure changes nothing.
-  virtual Outcome resize(Region& /*region*/, size_t /*size*/, size_t /*alignment*/) {
-    return Outcome::kError;
+  virtual Failure resize(Region& /*region*/, size_t /*size*/, size_t /*alignment*/) {
+    return kRefused;
   }
 
-  virtual bool zero(void* memory, size_t size) = 0;
-  virtual bool copy(void* to, const void* from, size_t size) = 0;
+  virtual Failure zero(void* memory, size_t size) = 0;
+  virtual Failure copy(void* to, const void* from, size_t size) = 0;
 
-  // Sets of bits, of the providers' own choosing. Before a request fails, every heap that consumes
-  // what the calling thread has just found lacking gives back what it can.
-  virtual unsigned consumes() const { return 0; }
-  virtual unsigned lacks() const { return 0; }
+  // The Region::padding that acquire() is likely to give.
+  virtual size_t padding_for(size_t /*size*/, size_t /*alignment*/) const { return 0; }
+
+  // Before a request fails, every heap that consumes what it lacks is trimmed.
+  virtual bool consumes(Resource /*resource*/) const { return false; }
+
+  // Whether all its memory has been released for the program's exit.
+  virtual bool is_finalised() const { return false; }
 
   // If false, a forked child reuses none of the parent's regions and passes each to disown().
   virtual bool survives_fork() const { return true; }

@@ -5,7 +5,7 @@
 namespace ompmem::pool {
 
 bool Quota::charge(size_t size) {
-  if (try_charge(size)) [[likely]]
+  if (try_charge(era(), size)) [[likely]]
     return true;
   if (size > limit_.load(std::memory_order_relaxed)) return false;
   ++recalls_;
@@ -13,7 +13,7 @@ bool Quota::charge(size_t size) {
     ThreadCache::recall_credit(this);
     has_lent_ = false;
   }
-  const bool charged = try_charge(size);
+  const bool charged = try_charge(era(), size);
   --recalls_;
   return charged;
 }

@@ -11,8 +11,8 @@ namespace ompmem::pool {
 // advance; it is recalled before a request is refused, so the limit is exact.
 //
 // A quota is reused for one owner after another. Each has its own era, and what an earlier era
-// still refunds is ignored. Its initial state is all zero bytes.
-class Quota {
+// still borrows or refunds is ignored. Its initial state is all zero bytes.
+class alignas(kCacheLine) Quota {
  public:
   using Era = uint16_t;
 
@@ -34,12 +34,12 @@ class Quota {
 
   // Charges and returns a small share of what is left; perhaps 0. The borrower must be in its
   // thread cache, where a recall waits for it.
-  size_t lend() {
+  size_t lend(Era era) {
     if (recalls_ != 0) return 0;
     const size_t bytes = std::min(left(state_.load(std::memory_order_relaxed)) / 32, kMiB);
     if (bytes < kKiB) return 0;
     has_lent_ = true;
-    return try_charge(bytes) ? bytes : 0;
+    return try_charge(era, bytes) ? bytes : 0;
   }
 
  private:
@@ -50,9 +50,9 @@ class Quota {
     return limit_.load(std::memory_order_relaxed) - (state & kMostCharged);
   }
 
-  bool try_charge(size_t size) {
+  bool try_charge(Era era, size_t size) {
     uint64_t state = state_.load();
-    while (size <= left(state))
+    while (state >> kEraShift == era && size <= left(state))
       if (state_.compare_exchange_weak(state, state + size)) return true;
     return false;
   }

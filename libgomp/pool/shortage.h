@@ -71,7 +71,7 @@ class Shortage {
   std::atomic<State> state_{State::kNormal};
   std::atomic<bool> taken_{false};
   std::atomic<unsigned> calls_{0};
-  Mutex mutex_;
+  Mutex mutex_{LockRank::kShortage};
 };
 
 }  // namespace ompmem::pool

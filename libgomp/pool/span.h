@@ -4,6 +4,7 @@
 #include "libgomp/pool/label.h"
 #include "libgomp/pool/provider.h"
 #include "libgomp/pool/size_classes.h"
+#include "libgomp/support/address_index.h"
 #include "libgomp/support/list.h"
 #include "libgomp/support/process.h"
 
@@ -20,6 +21,7 @@ inline constexpr size_t kUses = 3;
 
 // One region of a provider. Its spans tile it exactly, and no two free ones touch.
 struct Chunk {
+  AddressIndex::Entry entry{};  // First, so that an entry leads to its chunk.
   Region region;
   Span* first = nullptr;
   char* untouched = nullptr;  // From here to the end the memory is known to be zero.
@@ -55,6 +57,8 @@ struct Span {
   Chunk* chunk = nullptr;
   Span* below = nullptr;  // The neighbours in the chunk.
   Span* above = nullptr;
+  Span* left = nullptr;  // In the tiling's tree, if it has one.
+  Span* right = nullptr;
 
   // Guarded by the lock of the list that the span is on.
   Links<Span> links;
@@ -63,11 +67,20 @@ struct Span {
   uint64_t free_bits[kMaxBlocks / 64] = {};
 
   char* end() const { return base + size; }
+  bool precedes(const Span& other) const { return base < other.base; }
+  void refresh() {}
   bool fills_chunk() const { return !below && !above; }
 
   size_t label_count() const { return size >> kLabelShift[size_class]; }
   Label& label_of(const void* block) const {
     return labels[(static_cast<const char*>(block) - base) >> kLabelShift[size_class]];
+  }
+
+  // The index of the small block that holds `address`; at least block_count in the spare end.
+  size_t index_around(const void* address) const {
+    const size_t offset = static_cast<const char*>(address) - base;
+    const size_t index = offset * reciprocal >> 32;
+    return index - (index * block_size > offset);
   }
 
   // The index of the small block that starts at `address`; block_count if none does.

@@ -93,7 +93,7 @@ void ThreadCache::borrow_credit(const QuotaCredit& wanted, const std::atomic<boo
       credit.bytes < credit.most_bytes / 4 * 3)
     return;
   return_credit(credit);
-  const size_t bytes = wanted.quota ? wanted.quota->lend() : kLargestRequest;
+  const size_t bytes = wanted.quota ? wanted.quota->lend(wanted.era) : kLargestRequest;
   if (bytes == 0) return;
   credit = wanted;
   credit.bytes = bytes;

@@ -45,13 +45,15 @@ void Tiling::delete_chunk(Chunk* chunk) {
 
 void Tiling::attach(Chunk* chunk) {
   chunks_.push_back(chunk);
-  by_address_.clear();
+  index(chunk);
+  if (tree_) treap::insert(tree_, chunk->first);
   if (!chunk->first->inherited) held_[index_of(chunk->use)] += chunk->region.size;
 }
 
 void Tiling::detach(Chunk* chunk) {
   chunks_.remove(chunk);
-  by_address_.clear();
+  all_chunks.erase(chunk->entry);
+  treap::erase(tree_, chunk->first);
   if (!chunk->first->inherited) held_[index_of(chunk->use)] -= chunk->region.size;
 }
 
@@ -68,9 +70,8 @@ Span* Tiling::find_releasable(size_t size) const {
   unlist(span);
   span->is_free = false;
   if (Chunk* chunk = span->chunk; chunk->use != use && chunk->use != Use::kReserved) {
-    detach(chunk);
-    chunk->use = use;
-    attach(chunk);
+    held_[index_of(chunk->use)] -= chunk->region.size;
+    held_[index_of(chunk->use = use)] += chunk->region.size;
   }
 }
 
@@ -119,28 +120,20 @@ bool Tiling::isolate(Span* span) {
   return recorded;
 }
 
-const Span* Tiling::span_around(const void* address) {
-  const auto holds = [=](const Chunk& chunk) {
-    return address >= chunk.region.base && address < chunk.end();
-  };
-  const auto span_in = [=](const Chunk& chunk) {
-    const Span* span = chunk.first;
-    while (address >= span->end()) span = span->above;
-    return span;
-  };
-  const auto base_of = [](const Chunk* chunk) -> const void* { return chunk->region.base; };
-  if (by_address_.size() == 0) {
-    bool indexed = true;
-    for (const Chunk& chunk : chunks_) indexed = indexed && by_address_.append(&chunk);
-    if (!indexed) {
-      by_address_.clear();
-      for (const Chunk& chunk : chunks_)
-        if (holds(chunk)) return span_in(chunk);
-    }
-    std::ranges::sort(by_address_, {}, base_of);
-  }
-  const auto* above = std::ranges::upper_bound(by_address_, address, {}, base_of);
-  return above != by_address_.begin() && holds(*above[-1]) ? span_in(*above[-1]) : nullptr;
+Span* Tiling::span_around(const void* address) {
+  const AddressIndex::Found found =
+      all_chunks.find(address, [&](const AddressIndex::Entry& it) { return it.owner == heap_; });
+  if (!found) return nullptr;
+  constexpr int kShortWalk = 16;
+  Span* span = reinterpret_cast<Chunk*>(found.original)->first;
+  for (int step = 0; step < kShortWalk; ++step, span = span->above)
+    if (address < span->end()) return span;
+  if (!tree_)
+    for (const Chunk& chunk : chunks_)
+      for (span = chunk.first; span; span = span->above) treap::insert(tree_, span);
+  for (span = tree_; address < span->base || address >= span->end();)
+    span = address < span->base ? span->left : span->right;
+  return span;
 }
 
 void Tiling::disinherit() {
@@ -167,11 +160,15 @@ Span* Tiling::split(Span* span, size_t size) {
   if (rest->above) rest->above->below = rest;
   span->above = rest;
   span->size = size;
+  if (tree_) [[unlikely]]
+    treap::insert(tree_, rest);
   return rest;
 }
 
 void Tiling::merge_with_above(Span* span) {
   Span* merged = span->above;
+  if (tree_) [[unlikely]]
+    treap::erase(tree_, merged);
   span->size += merged->size;
   span->above = merged->above;
   if (span->above) span->above->below = span;
@@ -181,7 +178,8 @@ void Tiling::merge_with_above(Span* span) {
 // Moves `span` and all above it to the empty record `upper`.
 void Tiling::divide_chunk_at(Span* span, Chunk* upper) {
   Chunk* lower = span->chunk;
-  *upper = *lower;
+  upper->region = lower->region;
+  upper->use = lower->use;
   upper->first = span;
   upper->region.base = span->base;
   upper->region.size = lower->end() - span->base;
@@ -189,9 +187,15 @@ void Tiling::divide_chunk_at(Span* span, Chunk* upper) {
   lower->region.size -= upper->region.size;
   lower->untouched = std::min(lower->untouched, span->base);
   chunks_.push_back(upper);
-  by_address_.clear();
+  index(upper);  // First, so that no search finds a live block in no chunk.
+  all_chunks.shorten(lower->entry, lower->end());
   std::exchange(span->below, nullptr)->above = nullptr;
   for (; span; span = span->above) span->chunk = upper;
+}
+
+void Tiling::index(Chunk* chunk) {
+  chunk->entry = {chunk->region.base, chunk->end(), heap_};
+  all_chunks.insert(chunk->entry);
 }
 
 void Tiling::list(Span* span) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "libgomp/pool/free_spans.h"
-#include "libgomp/support/buffer.h"
 
 namespace ompmem::pool {
 
@@ -10,6 +9,12 @@ namespace ompmem::pool {
 class Tiling {
  public:
   using IdleChunks = List<Chunk, &Chunk::idle_links>;
+
+  explicit Tiling(Heap* heap) : heap_(heap) {}
+
+  // The chunks of all heaps. An entry's owner is its heap, and it changes only under that one's
+  // lock.
+  static inline constinit AddressIndex all_chunks;
 
   // Sets aside the records that any one call below may need.
   bool reserve_records();
@@ -55,7 +60,7 @@ class Tiling {
   bool isolate(Span* span);
 
   // The span, free or in use, that holds the address; else null.
-  const Span* span_around(const void* address);
+  Span* span_around(const void* address);
 
   // Marks every span as inherited, so that none is found again.
   void disinherit();
@@ -76,6 +81,7 @@ class Tiling {
   Span* split(Span* span, size_t size);
   void merge_with_above(Span* span);
   void divide_chunk_at(Span* span, Chunk* upper);
+  void index(Chunk* chunk);
   void list(Span* span);
   void unlist(Span* span);
 
@@ -83,7 +89,9 @@ class Tiling {
   size_t held_[kUses] = {};
   size_t free_bytes_ = 0;
   List<Chunk> chunks_;
-  Buffer<const Chunk*> by_address_;  // Made when it is needed; empty if out of date.
+  Heap* heap_;
+  // Its upkeep would slow every large block, so it is planted only once a search has been long.
+  Span* tree_ = nullptr;
   IdleChunks idle_;
   IdleChunks discarded_;
   size_t idle_bytes_ = 0;

@@ -18,18 +18,19 @@ void handle_forks(void (*handler)(ForkPhase)) {
   pthread_atfork(
       OutsideForkWindow::enter, [] { OutsideForkWindow::leave(); },
       [] {
-        if (std::exchange(OutsideForkWindow::forking_process, 0)) fork_handler(ForkPhase::kInChild);
+        if (OutsideForkWindow::forking_process != 0) OutsideForkWindow::leave(true);
       });
 }
 
 void OutsideForkWindow::enter() {
-  fork_handler(ForkPhase::kBefore);
+  fork_handler(ForkPhase::kLock);
   forking_process = getpid();
 }
 
-bool OutsideForkWindow::leave() {
-  const bool in_parent = std::exchange(forking_process, 0) == getpid();
-  fork_handler(in_parent ? ForkPhase::kInParent : ForkPhase::kInChild);
+bool OutsideForkWindow::leave(bool is_child) {
+  const bool in_parent = std::exchange(forking_process, 0) == getpid() && !is_child;
+  fork_handler(ForkPhase::kUnlock);
+  if (!in_parent) fork_handler(ForkPhase::kRepair);
   return in_parent;
 }
 

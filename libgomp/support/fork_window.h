@@ -23,7 +23,7 @@ class [[nodiscard]] OutsideForkWindow {
  private:
   friend void handle_forks(void (*handler)(ForkPhase));
   static void enter();
-  static bool leave();  // True if this is still the parent.
+  static bool leave(bool is_child = false);  // True if this is still the parent.
 
   // Its pid while the thread is in the window, else 0.
   [[gnu::tls_model("initial-exec")]] static constinit thread_local int forking_process;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 namespace ompmem {
 
 template <class T>
@@ -55,6 +57,29 @@ class List {
 
  private:
   T* front_ = nullptr;
+};
+
+// A list that never loses an element, so only push_back() needs a lock.
+template <class T>
+class GrowingList {
+ public:
+  void push_back(T* element) {
+    (back_ ? back_->next_in_list : front_).store(element, std::memory_order_release);
+    back_ = element;
+  }
+
+  struct Iterator {
+    T* at;
+    T& operator*() const { return *at; }
+    void operator++() { at = at->next_in_list.load(std::memory_order_acquire); }
+    bool operator==(const Iterator&) const = default;
+  };
+  Iterator begin() const { return {front_.load(std::memory_order_acquire)}; }
+  Iterator end() const { return {nullptr}; }
+
+ private:
+  std::atomic<T*> front_{nullptr};
+  T* back_ = nullptr;
 };
 
 }  // namespace ompmem

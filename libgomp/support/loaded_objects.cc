@@ -6,7 +6,7 @@ namespace ompmem {
 namespace {
 
 // glibc leaves the lock of this walk held in a child that is forked during it.
-constinit Mutex walk_mutex;
+constinit Mutex walk_mutex{LockRank::kObjectWalk};
 
 }  // namespace
 
@@ -15,6 +15,6 @@ int walk_loaded_objects(int (*visit)(dl_phdr_info*, size_t, void*), void* data) 
   return dl_iterate_phdr(visit, data);
 }
 
-void guard_object_walk(ForkPhase phase) { hold_across_fork(walk_mutex, phase); }
+void guard_object_walk(ForkPhase phase) { walk_mutex.hold_across_fork(phase); }
 
 }  // namespace ompmem

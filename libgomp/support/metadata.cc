@@ -17,7 +17,7 @@ struct FreeRecord {
   FreeRecord* next;
 };
 
-constinit Mutex mutex;
+constinit Mutex mutex{LockRank::kMetadata};
 constinit FreeRecord* free_records[kLargestInSlab / kCacheLine + 1] = {};  // By cache lines.
 constinit char* slab = nullptr;
 constinit size_t slab_left = 0;
@@ -55,6 +55,6 @@ void free(void* memory, size_t size) {
   recycled = new (memory) FreeRecord{recycled};
 }
 
-void on_fork(ForkPhase phase) { hold_across_fork(mutex, phase); }
+void on_fork(ForkPhase phase) { mutex.hold_across_fork(phase); }
 
 }  // namespace ompmem::metadata

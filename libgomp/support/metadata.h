@@ -1,8 +1,9 @@
 // Memory for the runtime's own records. It comes from mmap, never from malloc or a pool.
-// Its lock is the innermost of all.
+// Records of up to 16 KiB stay mapped for ever.
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <new>
 #include <utility>
 
@@ -28,7 +29,9 @@ T* create_zeroed(size_t count = 1) {
 
 template <class T>
 void destroy(T* objects, size_t count = 1) {
-  if (objects) free(objects, count * sizeof(T));  // NOLINT(bugprone-sizeof-expression)
+  if (!objects) return;
+  std::destroy_n(objects, count);
+  free(objects, count * sizeof(T));  // NOLINT(bugprone-sizeof-expression)
 }
 
 void on_fork(ForkPhase phase);

@@ -4,12 +4,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <bit>
 #include <climits>
 
-#include "libgomp/support/process.h"
+#include "libgomp/support/message.h"
 
 namespace ompmem {
 namespace {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local uint32_t held_ranks = 0;
 
 void futex(std::atomic<int>& word, int operation, int value) {
   const KeepErrno keep;
@@ -41,6 +44,16 @@ void Mutex::lock_slow() {
 }
 
 void Mutex::wake_one() { futex(state_, FUTEX_WAKE_PRIVATE, 1); }
+
+void Mutex::check_order(bool beside_peers) const {
+  const auto rank = static_cast<unsigned>(rank_);
+  if (held_ranks >> rank > unsigned{beside_peers})
+    abort_with("broken invariant, which is a bug in ompmem: lock %u is taken under lock %u", rank,
+               static_cast<unsigned>(std::bit_width(held_ranks) - 1));
+  held_ranks |= 1U << rank;
+}
+
+void Mutex::leave_order() const { held_ranks &= ~(1U << static_cast<unsigned>(rank_)); }
 
 bool Once::claim() {
   const int self = getpid();

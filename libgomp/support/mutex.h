@@ -3,26 +3,46 @@
 
 #include <atomic>
 
+#include "libgomp/support/lock_rank.h"
+#include "libgomp/support/process.h"
+
 namespace ompmem {
 
 class Mutex {
  public:
-  void lock() {
+  explicit constexpr Mutex(LockRank rank) : rank_(rank) {}
+
+  void lock(bool beside_peers = false) {
+    if (kHasChecker) check_order(beside_peers || rank_ == LockRank::kShortage);
     int expected = kFree;
     if (!state_.compare_exchange_strong(expected, kHeld, std::memory_order_acquire)) [[unlikely]]
       lock_slow();
   }
 
   void unlock() {
+    if (kHasChecker) leave_order();
     if (state_.exchange(kFree, std::memory_order_release) == kAwaited) [[unlikely]]
       wake_one();
   }
+
+  // So that the child sees no half-made change.
+  void hold_across_fork(ForkPhase phase) {
+    if (phase == ForkPhase::kLock) lock(true);
+    if (phase == ForkPhase::kUnlock) unlock();
+  }
+
+  // For a lock that is not held across fork: its holder does not exist in the child.
+  void reset_in_child() { state_ = kFree; }
 
  private:
   enum : int { kFree, kHeld, kAwaited };
   void lock_slow();
   void wake_one();
+  void check_order(bool beside_peers) const;
+  void leave_order() const;
+
   std::atomic<int> state_{kFree};
+  LockRank rank_;
 };
 
 class [[nodiscard]] Lock {

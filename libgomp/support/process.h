@@ -7,16 +7,15 @@
 
 namespace ompmem {
 
-enum class ForkPhase { kBefore, kInParent, kInChild };
+#ifdef OMPMEM_CHECKER
+inline constexpr bool kHasChecker = true;
+#else
+inline constexpr bool kHasChecker = false;
+#endif
 
-// What every lock does around fork: held across it, so that the child sees no half-made change.
-template <class Lockable>
-void hold_across_fork(Lockable& lockable, ForkPhase phase) {
-  if (phase == ForkPhase::kBefore)
-    lockable.lock();
-  else
-    lockable.unlock();
-}
+// Every module is told of one phase before any is told of the next. Only the child has the third,
+// and holds no lock in it.
+enum class ForkPhase { kLock, kUnlock, kRepair };
 
 // Makes every running thread of the process execute a full memory barrier, so that their own
 // code needs none. False where the kernel does not offer that.

@@ -32,9 +32,9 @@ void append(const Record& record) {
 }
 
 Record record_of(Type type, const Block& block, uint64_t value, uint8_t flags, uint8_t detail = 0) {
-  return {
-      type, block.memory.kind,         detail,     flags, static_cast<int16_t>(block.memory.device),
-      0,    address_of(block.address), block.size, value};
+  const auto kind = static_cast<format::Kind>(block.kind.public_kind());
+  const auto device = static_cast<int16_t>(block.kind.public_device());
+  return {type, kind, detail, flags, device, 0, address_of(block.address), block.size, value};
 }
 
 // What a forked child has yet to say that it starts with.
@@ -94,22 +94,19 @@ void allocated(const Block& block, const void* caller, uint8_t flags) {
   tell(record_of(Type::kAllocate, block, address_of(caller), flags), caller);
 }
 
-void freeing(const Block& block, const void* caller) {
-  tell(record_of(Type::kFree, block, address_of(caller), 0), caller);
-}
-
-void refused(Memory memory, size_t size, Sequel sequel, const void* caller) {
+void refused(const MemoryKind& kind, size_t size, Sequel sequel, const void* caller) {
   if (FallbackFollows::is_inside()) sequel = Sequel::kFallback;
-  tell(record_of(Type::kRefusal, {memory, nullptr, size}, address_of(caller), 0,
+  tell(record_of(Type::kRefusal, {kind, nullptr, size}, address_of(caller), 0,
                  static_cast<uint8_t>(sequel)),
        caller);
 }
 
-void copied(const Block& host_side, format::Construct construct, uint8_t flags,
+void copied(const Block& host_side, int device, format::Construct construct, uint8_t flags,
             const void* caller) {
-  tell(
-      record_of(Type::kCopy, host_side, address_of(caller), flags, static_cast<uint8_t>(construct)),
-      caller);
+  Record record =
+      record_of(Type::kCopy, host_side, address_of(caller), flags, static_cast<uint8_t>(construct));
+  record.device = static_cast<int16_t>(device);
+  tell(record, caller);
 }
 
 void note_activity() {
@@ -142,14 +139,14 @@ void Call::finish(const Block& chunk, Source source, uint8_t flags) {
 void Call::end_resize(const Block& old, Source source, const void* address, size_t size) {
   if (began_ == 0) return;
   finish(old, source, format::kResized | (address ? 0 : format::kFailed));
-  if (address) Call(Type::kAcquire).finish({old.memory, address, size}, source, format::kResized);
+  if (address) Call(Type::kAcquire).finish({old.kind, address, size}, source, format::kResized);
 }
 
 void guard_module_walk(ForkPhase phase) { modules::on_fork(phase); }
 
 void on_fork(ForkPhase phase) {
   file::on_fork(phase);
-  if (phase != ForkPhase::kInChild || !is_on()) return;
+  if (phase != ForkPhase::kRepair || !is_on()) return;
   identity::start_in_child();
   inherited_bytes = totals::start_in_child();
   pace = {};

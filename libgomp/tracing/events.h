@@ -5,12 +5,12 @@
 #include <atomic>
 #include <cstddef>
 
+#include "libgomp/support/memory_kind.h"
 #include "libgomp/support/process.h"
 #include "libgomp/tracing/format.h"
 
 namespace ompmem::tracing {
 
-using format::Kind;
 using format::Record;
 using format::Sequel;
 using format::Source;
@@ -26,22 +26,17 @@ inline bool wants(uint8_t any_of) {
 }
 inline bool is_on() { return wants(kTable | kFile); }
 
-struct Memory {
-  Kind kind = Kind::kPageable;
-  int device = format::kHost;
-};
-
 struct Block {
-  Memory memory;
+  MemoryKind kind;
   const void* address;
   size_t size;  // As requested.
 };
 
-// These are for when is_on(). An allocation is told once it is made, and a free before it is.
+// These are for when is_on(). An allocation is told once it is made.
 void allocated(const Block& block, const void* caller, uint8_t flags = 0);
-void freeing(const Block& block, const void* caller);
-void refused(Memory memory, size_t size, Sequel sequel, const void* caller);
-void copied(const Block& host_side, format::Construct construct, uint8_t flags, const void* caller);
+void refused(const MemoryKind& kind, size_t size, Sequel sequel, const void* caller);
+void copied(const Block& host_side, int device, format::Construct construct, uint8_t flags,
+            const void* caller);
 
 // For a caller that has another way to serve its request: a refusal meanwhile is no failure.
 class [[nodiscard]] FallbackFollows {
@@ -60,7 +55,7 @@ class [[nodiscard]] FallbackFollows {
 // Gives this process its table and its file even if nothing else happens.
 void note_activity();
 
-// A free that may yet fail. It takes its place in the order before the address can be reused.
+// A free takes its place in the order before the address can be reused, though it may yet fail.
 class [[nodiscard]] TentativeFree {
  public:
   TentativeFree(const Block& block, const void* caller, uint8_t flags);
@@ -79,9 +74,10 @@ class [[nodiscard]] Call {
       begin();
   }
 
-  void end(bool succeeded, Memory memory, Source source, const void* address, size_t size) {
+  void end(bool succeeded, const MemoryKind& kind, Source source, const void* address,
+           size_t size) {
     if (began_ != 0) [[unlikely]]
-      finish({memory, address, size}, source, succeeded ? 0 : format::kFailed);
+      finish({kind, address, size}, source, succeeded ? 0 : format::kFailed);
   }
 
   // Instead, for a kRelease that was to resize a mapping. `address` is null if it failed.

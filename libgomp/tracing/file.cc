@@ -34,7 +34,7 @@ constexpr uint64_t kFirstSlot = sizeof(Header) / sizeof(Record);
 constexpr uint64_t kBeyondAllSlots = uint64_t{1} << 62;
 constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, from Linux 5.14.
 
-constinit Mutex mutex;
+constinit Mutex mutex{LockRank::kTraceFile};
 constinit char chosen_path[PATH_MAX] = "";
 constinit char path[PATH_MAX + 64] = "";
 constinit struct stat opened {};
@@ -240,8 +240,8 @@ void close() {
 }
 
 void on_fork(ForkPhase phase) {
-  hold_across_fork(mutex, phase);
-  if (phase != ForkPhase::kInChild) return;
+  mutex.hold_across_fork(phase);
+  if (phase != ForkPhase::kRepair) return;
   for (size_t i = 0; i < kMostSegments && segments[i]; ++i)
     munmap(std::exchange(segments[i], nullptr), kSegmentSize);
   cursor = kFirstSlot;

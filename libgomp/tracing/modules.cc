@@ -132,15 +132,11 @@ void refresh(const void* site) {
 
 // glibc would leave the walk's lock held in the child.
 void on_fork(ForkPhase phase) {
-  if (phase == ForkPhase::kBefore) {
-    while (is_walking.exchange(true)) nap();
-    return;
-  }
-  if (phase == ForkPhase::kInChild) {
-    loads_at_last_walk = 0;
-    written.clear();
-  }
-  is_walking = false;
+  while (phase == ForkPhase::kLock && is_walking.exchange(true)) nap();
+  if (phase == ForkPhase::kUnlock) is_walking = false;
+  if (phase != ForkPhase::kRepair) return;
+  loads_at_last_walk = 0;
+  written.clear();
 }
 
 }  // namespace ompmem::tracing::modules

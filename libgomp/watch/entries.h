@@ -5,12 +5,9 @@
 #include <atomic>
 #include <utility>
 
+#include "libgomp/pool/span.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/watch/record.h"
-
-namespace ompmem::pool {
-class Heap;
-}
 
 namespace ompmem::watch {
 

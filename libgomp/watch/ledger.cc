@@ -88,7 +88,7 @@ class Quarantine {
 alignas(kCacheLine) constinit Entries entries;
 
 struct alignas(kCacheLine) Books {
-  Mutex mutex;  // Also of `entries`.
+  Mutex mutex{LockRank::kLedger};  // Also of `entries`.
   // Apart, so that one large free does not push out all the small blocks.
   Quarantine small, large;
   MallocIndex of_malloc;
@@ -148,36 +148,32 @@ void close_for_malloc(Entry& entry) {
   entries.put_vacant(entry);
 }
 
+Entry* entry_of(pool::Label label) { return entries.at(label.owner()); }
+
 Entry* search(const void* block) {
   const std::optional<pool::Label> label = label_near(block);
   if (!label) return find_of_malloc(block);
-  Entry* entry = entries.at(label->owner());
+  Entry* entry = entry_of(*label);
   return entry && entry->describes(block) ? entry : nullptr;
 }
 
 std::optional<Record> find_around(const void* address) {
-  struct Search {
-    const void* address;
-    std::optional<Record> found;
-  } search{address, {}};
-  const auto visit = [](const Record& record, void* data) {
-    auto& [wanted, found] = *static_cast<Search*>(data);
+  std::optional<Record> found;
+  for_each([&](const Record& record) {
     const sanitizers::Extent extent = record.extent();
-    if (wanted >= extent.base && wanted < extent.base + extent.whole &&
+    if (address >= extent.base && address < extent.base + extent.whole &&
         (!found || record.whole < found->whole))
       found = record;
-  };
-  for_each(visit, &search);
-  return search.found;
+  });
+  return found;
 }
 
-size_t live_bytes(const pool::Heap& heap) {
-  size_t bytes = 0;
+void for_each_live(const pool::Heap& heap, Callback<const void*, size_t> visit) {
   const Lock lock(books.mutex);
   entries.for_each([&](const Entry& entry) {
-    if (entry.state == Entry::kLive && entry.heap == &heap) bytes += entry.record.size;
+    if (entry.state == Entry::kLive && entry.heap == &heap)
+      visit(entry.record.block(), entry.record.size);
   });
-  return bytes;
 }
 
 void quarantine(Entry& entry, Retire retire) {
@@ -245,16 +241,16 @@ void remove_all_of(const pool::Heap& heap, Retire retire) {
   while (others_are_retiring()) nap();
 }
 
-void for_each(void (*visit)(const Record&, void* data), void* data) {
+void for_each(Callback<const Record&> visit) {
   const Lock lock(books.mutex);
   entries.for_each([=](const Entry& entry) {
     const uintptr_t state = entry.state.load(std::memory_order_acquire);
-    if (state >= Entry::kLive) visit(entry.record_in(state), data);
+    if (state >= Entry::kLive) visit(entry.record_in(state));
   });
 }
 
 void on_fork(ForkPhase phase) {
-  if (phase == ForkPhase::kInChild) {
+  if (phase == ForkPhase::kRepair) {
     entries.for_each([](Entry& entry) {
       if (entry.state != Entry::kVacant) entry.record.inherited = true;
       // The thread that was retiring it is gone.
@@ -263,7 +259,7 @@ void on_fork(ForkPhase phase) {
     for (const Place& place : places)
       if (Entry* due = place.due) due->state = Entry::kLeaving;
   }
-  hold_across_fork(books.mutex, phase);
+  books.mutex.hold_across_fork(phase);
 }
 
 }  // namespace ompmem::watch::ledger

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "libgomp/support/bits.h"
+#include "libgomp/support/callback.h"
 #include "libgomp/watch/entries.h"
 
 namespace ompmem::watch::ledger {
@@ -22,6 +23,7 @@ Entry* reserve();
 void give_back(Entry& entry);
 
 inline pool::Label label_for(const Entry& entry) { return {entry.number, 1}; }
+Entry* entry_of(pool::Label label);
 
 // The calling thread's latest block of the pool, which is often the next that it frees.
 struct Latest {
@@ -59,8 +61,6 @@ inline bool mark_freed(Entry& entry, const void* block, const void* caller) {
 // The record of the innermost block whose extent holds the address. It looks at all of them.
 std::optional<Record> find_around(const void* address);
 
-size_t live_bytes(const pool::Heap& heap);
-
 // Gets each block that leaves the ledger, with no lock held. `freed_at` is null for a live one.
 using Retire = void (*)(const Record& record);
 
@@ -73,8 +73,9 @@ bool empty_quarantine(Retire retire);
 // Retires all the heap's blocks, and waits for those that other threads are retiring.
 void remove_all_of(const pool::Heap& heap, Retire retire);
 
-// `visit` runs under a lock, so it may not allocate.
-void for_each(void (*visit)(const Record&, void* data), void* data);
+// `visit` runs under a lock, so it may not allocate. The second tells addresses and sizes.
+void for_each(Callback<const Record&> visit);
+void for_each_live(const pool::Heap& heap, Callback<const void*, size_t> visit);
 
 void on_fork(ForkPhase phase);
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "libgomp/linux/allocator.h"
 #include "libgomp/pool/label.h"
+#include "libgomp/support/memory_kind.h"
 #include "libgomp/support/sanitizers.h"
 
 namespace ompmem::watch {
@@ -18,7 +18,7 @@ struct Record {
   size_t size;          // As requested.
   size_t whole;         // With the red zones.
   uintptr_t allocator;  // The handle that was asked.
-  linux::Kind kind;
+  MemoryKind kind;
   uint32_t front = 0;
   bool from_malloc = false;
   bool from_driver = false;

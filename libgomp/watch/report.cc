@@ -14,8 +14,8 @@
 namespace ompmem::watch {
 namespace {
 
-const char* name_of(linux::Kind kind) {
-  if (kind.space == linux::Space::kUnified) return kind.pinned ? "pinned USM" : "USM";
+const char* name_of(MemoryKind kind) {
+  if (kind.space == Space::kUnified) return kind.pinned ? "pinned USM" : "USM";
   return kind.pinned ? "pinned" : "ordinary";
 }
 
@@ -60,12 +60,10 @@ void stop_if_inside_block(const void* pointer, const void* caller) {
 void report_leaks() {
   ScopedBuffer<Leak> leaks;
   // What a child inherited is for its parent to free.
-  const auto collect = [](const Record& record, void* data) {
-    if (record.freed_at || record.inherited) return;
-    (void)static_cast<Buffer<Leak>*>(data)->append(
-        {record.allocated_at, name_of(record.kind), record.size, 1});
-  };
-  ledger::for_each(collect, static_cast<Buffer<Leak>*>(&leaks));
+  ledger::for_each([&](const Record& record) {
+    if (!record.freed_at && !record.inherited)
+      (void)leaks.append({record.allocated_at, name_of(record.kind), record.size, 1});
+  });
   const auto origin = [](const Leak& leak) { return std::tuple(leak.site, leak.kind); };
   std::ranges::sort(leaks, {}, origin);
   Leak* group = nullptr;

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "libgomp/linux/allocator.h"
 #include "libgomp/plugins/plugins.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/settings.h"
@@ -75,11 +76,9 @@ void retire_with_heap(const Record& record) {
 void check_all_patterns() {
   // A block that another thread is just freeing has no settled contents, and is passed over.
   ledger::empty_quarantine(retire);
-  ledger::for_each(
-      [](const Record& record, void*) {
-        if (!record.freed_at && still_has_patterns(record)) require_patterns(record);
-      },
-      nullptr);
+  ledger::for_each([](const Record& record) {
+    if (!record.freed_at && still_has_patterns(record)) require_patterns(record);
+  });
 }
 
 Record record_of(const Request& request, const void* block) {
@@ -109,6 +108,7 @@ struct Room {
   char* base;
   size_t whole;
   bool from_driver;
+  Failure failure{};
 };
 
 // While a request is short of memory, no freed block stays in quarantine.
@@ -122,15 +122,15 @@ void flush_quarantine() {
   --flushing, --own_flushes;
 }
 
-void* allocate_without_quarantine(pool::Heap& heap, const pool::Heap::Request& request) {
+pool::Allocation allocate_without_quarantine(pool::Heap& heap, const pool::Heap::Request& request) {
   ++starving;
   flush_quarantine();
   // Other threads may be returning the room. One that does so from a provider's call cannot wait.
   constexpr int kMostNaps = 50'000;
   for (int naps = 0; flushing != 0 && own_flushes == 0 && naps < kMostNaps; ++naps) nap();
-  void* base = heap.allocate(request);
+  const pool::Allocation made = heap.allocate(request);
   --starving;
-  return base;
+  return made;
 }
 
 Room room_from_heap(const Request& request, size_t size, Entry* due) {
@@ -141,17 +141,17 @@ Room room_from_heap(const Request& request, size_t size, Entry* due) {
   Entry* entry = due ? due : ledger::reserve();
   if (!entry) {
     flush_quarantine();
-    if (!(entry = ledger::reserve())) return {};
+    if (!(entry = ledger::reserve())) return {nullptr, nullptr, 0, false, kNoRecords};
   }
   const pool::Heap::Request wanted{.size = size,
                                    .alignment = request.alignment,
                                    .zeroed = request.zeroed,
                                    .label = ledger::label_for(*entry)};
-  void* base = request.heap.allocate(wanted);
-  if (!base) base = allocate_without_quarantine(request.heap, wanted);
-  if (!base) {
+  pool::Allocation made = request.heap.allocate(wanted);
+  if (!made.block) made = allocate_without_quarantine(request.heap, wanted);
+  if (!made.block) {
     ledger::give_back(*entry);
-    return {};
+    return {nullptr, nullptr, 0, false, made.failure};
   }
   const bool from_driver = linux::is_from_driver(request.kind);
   if (from_driver && uses_patterns) {
@@ -159,7 +159,8 @@ Room room_from_heap(const Request& request, size_t size, Entry* due) {
     static constinit Once once;
     once.run([] { atexit(check_all_patterns); });
   }
-  return {entry, static_cast<char*>(base), pool::block_size(size, request.alignment), from_driver};
+  return {entry, static_cast<char*>(made.block), pool::block_size(size, request.alignment),
+          from_driver};
 }
 
 // Whether its heap might as well have given that block for `size` bytes.
@@ -178,7 +179,7 @@ Room find_room(const Request& request, size_t size) {
   return {due, due->record.extent().base, due->record.whole, due->record.from_driver};
 }
 
-void* take_from_pool(const Request& request) {
+pool::Allocation take_from_pool(const Request& request) {
   // A strictly aligned block does without the front one, which would cost as much as the alignment.
   constexpr size_t kMostRedZone = 2 * kKiB;
   static_assert(kMostRedZone < pool::kPageSize, "only a large block's first page has its label");
@@ -186,8 +187,9 @@ void* take_from_pool(const Request& request) {
   const size_t red_zone = std::bit_floor(std::clamp(size / 8, kLeastRedZone, kMostRedZone));
   const size_t front =
       request.alignment <= kMostRedZone ? std::max(red_zone, request.alignment) : 0;
-  const auto [entry, base, whole, from_driver] = find_room(request, front + size + red_zone);
-  if (!entry) return nullptr;
+  const auto [entry, base, whole, from_driver, failure] =
+      find_room(request, front + size + red_zone);
+  if (!entry) return {nullptr, failure};
   char* block = base + front;
   Record& record = entry->record = record_of(request, block);
   record.front = front;
@@ -199,26 +201,7 @@ void* take_from_pool(const Request& request) {
   }
   ledger::open(*entry, request.heap);
   if (!uses_patterns) sanitizers::note_allocated(record.extent(), request.zeroed);
-  return block;
-}
-
-[[noreturn]] void stop_at_dead_address(void* pointer, const void* caller) {
-  abort_with("double free or stray pointer at %s: %p is in no live block", SiteText(caller).c_str(),
-             pointer);
-}
-
-// Any block of the pool is watched, so an address there that has no record is a mistake.
-[[gnu::cold]] void require_foreign(void* pointer, const void* caller) {
-  if (!pool::Heap::any_contains(pointer)) return;
-  stop_if_inside_block(pointer, caller);
-  stop_at_dead_address(pointer, caller);
-}
-
-// The block may be leaving the quarantine just now, and its entry be another's already.
-[[noreturn, gnu::cold]] void stop_at_double_free(void* block, const void* caller) {
-  const std::optional<Record> record = ledger::find_around(block);
-  if (record) stop("double free", *record, caller);
-  stop_at_dead_address(block, caller);
+  return {block};
 }
 
 }  // namespace
@@ -236,60 +219,56 @@ Level decide_level() {
   return level;
 }
 
-void* allocate(const Request& request) {
-  const bool from_malloc =
-      prefers_malloc && request.kind == linux::Kind{} && !request.from_heap_only;
-  return from_malloc ? take_from_malloc(request) : take_from_pool(request);
+pool::Allocation allocate(const Request& request) {
+  if (!prefers_malloc || request.kind != MemoryKind{} || request.from_heap_only)
+    return take_from_pool(request);
+  void* block = take_from_malloc(request);
+  return {block, block ? Failure{} : Failure::shortage(Cause::kSource)};
 }
 
-std::optional<Record> find(void* block, const void* caller) {
-  const Entry* entry = ledger::find(block);
-  if (!entry) {
-    require_foreign(block, caller);
-    return std::nullopt;
-  }
-  if (entry->state != Entry::kLive) stop_at_double_free(block, caller);
-  return entry->record;
+Entry* live_at(const void* address) {
+  Entry* entry = ledger::find(address);
+  return entry && entry->state == Entry::kLive ? entry : nullptr;
 }
 
-std::optional<Record> live_at(const void* address) {
-  const Entry* entry = is_on() ? ledger::find(address) : nullptr;
-  return entry && entry->state == Entry::kLive ? std::optional(entry->record) : std::nullopt;
+Entry* live_around(const void* address, const pool::Block& room) {
+  Entry* entry = ledger::entry_of(room.label());
+  const bool holds = entry && entry->state == Entry::kLive &&
+                     address_of(address) - address_of(entry->record.block()) < entry->record.size;
+  return holds ? entry : nullptr;
 }
 
-std::optional<Record> live_around(const void* address) {
-  const std::optional<Record> record = ledger::find_around(address);
-  const bool holds = record && !record->freed_at &&
-                     address_of(address) - address_of(record->block()) < record->size;
-  return holds ? record : std::nullopt;
+size_t live_bytes(const pool::Heap& heap) {
+  size_t bytes = 0;
+  ledger::for_each_live(heap, [&](const void*, size_t size) { bytes += size; });
+  return bytes;
 }
 
-size_t live_bytes(const pool::Heap& heap) { return ledger::live_bytes(heap); }
-
-std::optional<Record> free(void* block, const void* caller) {
-  std::optional<Record> record;
-  Entry* entry = ledger::find(block);
-  if (!entry) [[unlikely]] {
-    require_foreign(block, caller);
-    return record;
+void free(Entry& entry, void* block, const void* caller) {
+  if (!ledger::mark_freed(entry, block, caller)) [[unlikely]]
+    stop_at_bad_free(block, caller);
+  if (entry.record.from_malloc) {
+    ledger::close_for_malloc(entry);
+    return ::free(block);
   }
-  if (!ledger::mark_freed(*entry, block, caller)) [[unlikely]]
-    stop_at_double_free(block, caller);
-  record = entry->record;
-  if (entry->record.from_malloc) {
-    ledger::close_for_malloc(*entry);
-    ::free(block);
-    return record;
+  if (still_has_patterns(entry.record)) {
+    require_patterns(entry.record);
+    kFreed.fill(static_cast<char*>(block), entry.record.size);
   }
-  if (still_has_patterns(entry->record)) {
-    require_patterns(entry->record);
-    kFreed.fill(static_cast<char*>(block), entry->record.size);
-  }
-  if (!uses_patterns) sanitizers::note_freed(entry->record.extent());
-  ledger::quarantine(*entry, retire);
+  if (!uses_patterns) sanitizers::note_freed(entry.record.extent());
+  ledger::quarantine(entry, retire);
   if (starving != 0) [[unlikely]]
     flush_quarantine();
-  return record;
+}
+
+// The block may be leaving the quarantine just now, and its entry be another's already.
+void stop_at_bad_free(const void* pointer, const void* caller) {
+  if (const std::optional<Record> record = ledger::find_around(pointer))
+    stop(
+        record->block() == pointer ? "double free" : "free of a pointer into the middle of a block",
+        *record, caller);
+  abort_with("double free or stray pointer at %s: %p is in no live block", SiteText(caller).c_str(),
+             pointer);
 }
 
 void stop(const char* what, const Record& record, const void* caller) {
@@ -303,7 +282,7 @@ void forget(pool::Heap& heap) {
 }
 
 void on_fork(ForkPhase phase) {
-  if (phase == ForkPhase::kInChild) starving = flushing = 0;
+  if (phase == ForkPhase::kRepair) starving = flushing = 0;
   if (is_on()) ledger::on_fork(phase);
 }
 

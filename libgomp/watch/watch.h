@@ -3,10 +3,9 @@
 #pragma once
 
 #include <atomic>
-#include <optional>
 
 #include "libgomp/pool/heap.h"
-#include "libgomp/watch/record.h"
+#include "libgomp/watch/entries.h"
 
 namespace ompmem::watch {
 
@@ -26,7 +25,7 @@ inline bool is_checking() {
 
 struct Request {
   pool::Heap& heap;
-  linux::Kind kind;
+  MemoryKind kind;
   size_t size;
   size_t alignment;
   bool zeroed;
@@ -35,23 +34,23 @@ struct Request {
   const void* caller;
   bool from_heap_only = false;  // Else a sanitizer's malloc may serve an ordinary block.
 };
-void* allocate(const Request& request);
+pool::Allocation allocate(const Request& request);
 
-// A live block's record. Nothing if the pointer is none of ours; any other misuse stops the
-// program.
-std::optional<Record> find(void* block, const void* caller);
+// The entry of the live block that starts at any address; or null.
+Entry* live_at(const void* address);
 
-// The record of the live block that starts at the address, or that holds it. Any address will do.
-// The second looks at every block.
-std::optional<Record> live_at(const void* address);
-std::optional<Record> live_around(const void* address);
+// The same for one that holds the address, which lies in that block of a heap.
+Entry* live_around(const void* address, const pool::Block& room);
 
 // The sizes of the heap's live blocks, without red zones or the quarantine. It looks at every
 // block.
 size_t live_bytes(const pool::Heap& heap);
 
-// Frees a block if it is ours, and returns its record. Misuse stops the program.
-std::optional<Record> free(void* block, const void* caller);
+// Damage, or another thread's free of the same block, stops the program.
+void free(Entry& entry, void* block, const void* caller);
+
+// For a pointer into a heap that starts no live block.
+[[noreturn]] void stop_at_bad_free(const void* pointer, const void* caller);
 
 // Stops the program with "`what` at CALLER: the BLOCK".
 [[noreturn]] void stop(const char* what, const Record& record, const void* caller);

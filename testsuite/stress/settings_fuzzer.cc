@@ -33,7 +33,7 @@ std::string text_of(const Traits& traits) {
   constexpr const char* kClasses[] = {"omp_default_mem_space", "omp_high_bw_mem_space",
                                       "omp_large_cap_mem_space", "omp_low_lat_mem_space"};
   constexpr const char* kPartitions[] = {"environment", "nearest", "blocked", "interleaved"};
-  const numa::Placement& placement = traits.kind.placement;
+  const Placement& placement = traits.kind.placement;
   std::string text = traits.follows_default_device()
                          ? "ompx_unified_shared_mem_space"
                          : kClasses[static_cast<size_t>(placement.memory_class)];

@@ -261,8 +261,8 @@ TEST(Budget, ResidentBytesNeedNoFreeMemory) {
   const os::FreeMemory memory = os::read_free_memory();
   const size_t size = memory.left + mib(256);
   if (size + mib(256) > memory.total) GTEST_SKIP() << "too little memory is in use";
-  EXPECT_FALSE(linux::reserve_pinned(size));
-  ASSERT_TRUE(linux::reserve_pinned(size, size));
+  EXPECT_TRUE(linux::reserve_pinned(size).is_shortage());
+  ASSERT_FALSE(linux::reserve_pinned(size, size));
   linux::unreserve_pinned(size);
 }
 

@@ -60,7 +60,7 @@ class Model {
         .zeroed = random() % 4 == 0,
         .label = plain ? TestHeap::kPlainLabel : pool::Label(1 + random() % 1000000, 16),
         .plain_lists = plain ? pool_.lists : nullptr};
-    auto* address = static_cast<char*>(pool_.heap.allocate(request));
+    auto* address = static_cast<char*>(pool_.heap.allocate(request).block);
     if (!address) {
       ++refusals;
       return;

@@ -222,7 +222,7 @@ TEST(PageMap, TellsApartLeavesThatWantOneShortcut) {
   }
 }
 
-TEST(Heap, ShedsDownToTheReserve) {
+TEST(Heap, TrimsDownToTheReserve) {
   TestHeap pool;
   for (int round = 0; round < 3; ++round) TestHeap::free_all(pool.allocate_many(4096, 1000));
   ASSERT_GT(pool.provider.held, 3 * kMiB);
@@ -235,10 +235,11 @@ TEST(Fork, AChildReusesNothingThatDidNotSurvive) {
   const std::vector<void*> inherited{pool.allocate(64), pool.allocate(200 * kKiB)};
   TestHeap::free_all({pool.allocate(64), pool.allocate(300 * kKiB)});
   void* const newest = pool.allocate(2 * kMiB);  // This provider's addresses only rise.
-  pool::Heap::on_fork(ForkPhase::kBefore);
+  pool::Heap::on_fork(ForkPhase::kLock);
   const pid_t child = fork();
-  pool::Heap::on_fork(child == 0 ? ForkPhase::kInChild : ForkPhase::kInParent);
+  pool::Heap::on_fork(ForkPhase::kUnlock);
   if (child == 0) {
+    pool::Heap::on_fork(ForkPhase::kRepair);
     TestHeap::free_all(inherited);
     _exit(pool.allocate(64) > newest && pool.allocate(200 * kKiB) > newest ? 0 : 1);
   }

@@ -12,7 +12,7 @@ namespace {
 
 TEST(AllocatorText, MeansTheSameInAnyCaseOrderAndSpacing) {
   const Traits expected{
-      .kind = {.pinned = true, .placement = {.memory_class = numa::MemoryClass::kLargeCapacity}},
+      .kind = {.pinned = true, .placement = {.memory_class = MemoryClass::kLargeCapacity}},
       .alignment = 256,
       .pool_size = 1000,
       .fallback = kAllocatorFb,

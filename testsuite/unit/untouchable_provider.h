@@ -30,6 +30,8 @@ class UntouchableProvider final : public pool::Provider {
                            .cache_budget = 1 * kMiB};
   };
 
+  static constexpr Failure kShortage = Failure::shortage(Cause::kSource);
+
   static UntouchableProvider& create(const Options& options) {
     static auto& all = *new std::vector<UntouchableProvider*>;
     return *all.emplace_back(new UntouchableProvider(options));
@@ -43,22 +45,22 @@ class UntouchableProvider final : public pool::Provider {
   pool::Policy policy() override { return options_.policy; }
   bool survives_fork() const override { return options_.survives_fork; }
 
-  pool::Outcome acquire(pool::Region& region, size_t size, size_t alignment, bool) override {
+  Failure acquire(pool::Region& region, size_t size, size_t alignment, bool) override {
     EXPECT_EQ(size % options_.policy.granule, 0u);
-    if (!before_acquire()) return pool::Outcome::kNoMemory;
+    if (!before_acquire()) return kShortage;
     const std::lock_guard lock(mutex_);
-    if (size > options_.capacity - held) return pool::Outcome::kNoMemory;
+    if (size > options_.capacity - held) return kShortage;
     region = {.base = place(size, alignment),
               .size = size,
               .zeroed = options_.zeroed,
               .flexible = options_.flexible};
     if (!options_.zeroed) add(dirty_, region.base, size);
     ++acquired;
-    return pool::Outcome::kDone;
+    return {};
   }
 
-  bool release(const pool::Region& region) override {
-    if (!before_release()) return false;
+  Failure release(const pool::Region& region) override {
+    if (!before_release()) return kRefused;
     const std::lock_guard lock(mutex_);
     const auto whole = containing(regions_, region.base, region.size);
     EXPECT_NE(whole, regions_.end());
@@ -67,36 +69,36 @@ class UntouchableProvider final : public pool::Provider {
     }
     vacate(region.base, region.size);
     ++released;
-    return true;
+    return {};
   }
 
-  pool::Outcome resize(pool::Region& region, size_t size, size_t alignment) override {
+  Failure resize(pool::Region& region, size_t size, size_t alignment) override {
     const std::lock_guard lock(mutex_);
     EXPECT_TRUE(options_.flexible);
     EXPECT_NE(containing(regions_, region.base, region.size), regions_.end());
     if (size <= region.size) {
       vacate(region.base + size, region.size - size);
     } else {
-      if (size - region.size > options_.capacity - held) return pool::Outcome::kNoMemory;
+      if (size - region.size > options_.capacity - held) return kShortage;
       vacate(region.base, region.size);
       region.base = place(size, alignment);
       add(dirty_, region.base, region.size);
     }
     region.size = size;
     ++resized;
-    return pool::Outcome::kDone;
+    return {};
   }
 
-  bool zero(void* memory, size_t size) override {
+  Failure zero(void* memory, size_t size) override {
     const std::lock_guard lock(mutex_);
     subtract(dirty_, static_cast<char*>(memory), size);
     cleared_bytes += size;
-    return true;
+    return {};
   }
 
-  bool copy(void* to, const void*, size_t size) override {
+  Failure copy(void* to, const void*, size_t size) override {
     scribble(to, size);
-    return true;
+    return {};
   }
 
   void scribble(void* memory, size_t size) {
@@ -175,10 +177,10 @@ struct TestHeap {
   explicit TestHeap(const UntouchableProvider::Options& options = {})
       : provider(UntouchableProvider::create(options)),
         heap(*pool::Heap::create(provider)),
-        lists(heap.add_plain_lists(kPlainLabel)) {}
+        lists(heap.plain_lists(kPlainLabel)) {}
 
   void* allocate(size_t size, size_t alignment = pool::kMinAlignment, bool zeroed = false) {
-    return heap.allocate({size, alignment, zeroed, kPlainLabel, lists});
+    return heap.allocate({size, alignment, zeroed, kPlainLabel, lists}).block;
   }
 
   std::vector<void*> allocate_many(size_t count, size_t size) {

@@ -6,7 +6,7 @@
 #include <random>
 #include <thread>
 
-#include "libgomp/linux/provider.h"
+#include "libgomp/providers/policy.h"
 #include "libgomp/watch/ledger.h"
 #include "libgomp/watch/pattern.h"
 

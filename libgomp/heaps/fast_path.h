@@ -1,0 +1,58 @@
+// From a pool's handle to the fast path. Threads have bins for only the first pools.
+#pragma once
+
+#include "libgomp/pool/fast_path.h"
+#include "libgomp/support/handle_table.h"
+
+namespace ompmem::heaps {
+
+inline constexpr size_t kFastPools = 48;
+
+// An entry that is not open is 0, so it leads to no block even for the null handle.
+struct PoolBins {
+  std::atomic<Handle> handle;
+  std::atomic<pool::BinRef> bins;
+};
+[[gnu::visibility("hidden")]] extern constinit PoolBins fast_bins[64];
+
+[[gnu::always_inline]] inline pool::BinRef bins_of(Handle handle) {
+  const PoolBins& entry = fast_bins[handle % std::size(fast_bins)];
+  if (entry.handle.load(std::memory_order_relaxed) != handle) [[unlikely]]
+    return 0;
+  return entry.bins.load(std::memory_order_relaxed);
+}
+
+[[gnu::always_inline]] inline void* allocate_cached(Handle handle, size_t size) {
+  return pool::allocate_by(bins_of(handle), size);
+}
+
+// Unlike omp_free, these take only what starts a block. `class_of(bin)` is beyond the last class
+// for a bin that is not wanted. False leaves the block to the caller.
+template <class ClassOf>
+[[gnu::always_inline]] inline bool free_by_shortcut(void* block, ClassOf class_of) {
+  if (!pool::page_map::has_shortcut(block)) [[unlikely]]
+    return false;
+  const uint16_t bin = pool::page_map::bin_by_shortcut(block);
+  __builtin_prefetch(block, 1);
+  const pool::SizeClass size_class = class_of(bin);
+  if (size_class >= pool::kClassCount || !pool::page_map::starts_block(block, size_class))
+      [[unlikely]]
+    return false;
+  return pool::ThreadCache::push(bin, block);
+}
+
+template <class ClassOf>
+bool free_by_span(void* block, ClassOf class_of) {
+  const uint16_t bin = pool::page_map::bin_of(block);
+  const pool::Span* span = bin != 0 ? pool::page_map::span_of(block) : nullptr;
+  return span && class_of(bin) < pool::kClassCount && span->index_of(block) != span->block_count &&
+         pool::ThreadCache::push(bin, block);
+}
+
+inline auto in_pool(Handle handle) {
+  return [=](unsigned bin) { return bin - pool::first_bin_of(bins_of(handle)); };
+}
+
+inline constexpr auto kInAnyPool = [](unsigned bin) { return bin % pool::kClassCount; };
+
+}  // namespace ompmem::heaps

@@ -1,0 +1,48 @@
+#include "libgomp/heaps/locate.h"
+
+#include "libgomp/heaps/pool.h"
+
+namespace ompmem::heaps {
+namespace {
+
+LiveBlock from_entry(watch::Entry& entry) {
+  const pool::Heap* heap = entry.heap.load(std::memory_order_relaxed);
+  const watch::Record& record = entry.record;
+  return {heap ? &Pool::of(*heap) : Pool::shared(record.kind),
+          record.block(),
+          record.size,
+          record.label,
+          {},
+          &entry};
+}
+
+[[gnu::always_inline]] inline LiveBlock in_heaps(const void* address) {
+  if (watch::is_on()) [[unlikely]]
+    if (watch::Entry* entry = watch::live_at(address)) return from_entry(*entry);
+  const pool::Block block = pool::Block::around(address);
+  if (!block.heap()) return {};
+  Pool& pool = Pool::of(*block.heap());
+  if (block && !pool.is_watched()) [[likely]]
+    return {&pool, block.address(), block.size(), block.label(), block};
+  watch::Entry* entry = block ? watch::live_around(address, block) : nullptr;
+  return entry ? from_entry(*entry) : LiveBlock{&pool};
+}
+
+}  // namespace
+
+LiveBlock locate(const void* address, const Pool* only) {
+  if (!only && !CustomPool::has_blocks()) [[likely]]
+    return in_heaps(address);
+  const LiveBlock custom =
+      CustomPool::find(address, [=](const Pool* owner) { return !only || owner == only; });
+  const LiveBlock other = in_heaps(address);
+  const bool counts = other.pool && (!only || other.pool == only);
+  return counts && (!custom.pool || other.size < custom.size) ? other : custom;
+}
+
+bool lies_in_other_pool(const void* address, const Pool& pool) {
+  return pool::Block::around(address, pool.heap()) ||
+         CustomPool::find(address, [&](const Pool* owner) { return owner != &pool; }).pool;
+}
+
+}  // namespace ompmem::heaps

@@ -1,0 +1,52 @@
+#include "libgomp/pool/heap.h"
+
+namespace ompmem::pool {
+
+Block Block::search(const void* address, const Heap* except) {
+  const auto is_wanted = [=](const AddressIndex::Entry& chunk) { return chunk.owner != except; };
+  while (const AddressIndex::Found chunk = Tiling::all_chunks.find(address, is_wanted)) {
+    Block block;
+    block.heap_ = static_cast<Heap*>(chunk.owner);
+    const auto look = [&](Span& span) {
+      // A span on its way into use, or out of it, is not in the page map.
+      if (page_map::span_of(span.base) == &span) block = Block(address, span);
+    };
+    if (block.heap_->extents_.look_around(address, look)) return block;
+  }
+  return {};
+}
+
+Block Block::at(void* address) {
+  const Block block = around(address);
+  if (block.heap_ && block.address_ != address) stop_at_stray_pointer(address);
+  return block;
+}
+
+bool Block::is_in_use() const {
+  return !span_->lists || (!span_->lists->has_free(*span_, span_->index_of(address_)) &&
+                           !ThreadCache::has_own(span_->bin, address_));
+}
+
+bool Block::resize(size_t size, size_t alignment) {
+  if (span_->inherited || !is_aligned(address_, alignment)) return false;
+  if (span_->lists) return size <= this->size();
+  size = align_up(size, kPageSize);
+  if (size == span_->size) return true;
+  const Failure failure = heap_->resize(span_, size, alignment);
+  address_ = span_->base;
+  return !failure;
+}
+
+void Block::free() const {
+  Heap& owner = *heap_;
+  if (span_->lists) {
+    // An inherited span is missing the blocks in other threads' caches, so it never empties.
+    if (!span_->inherited) owner.free_small(*span_->lists, span_->size_class, address_);
+    return;
+  }
+  page_map::set_large(span_->base, nullptr);
+  if (owner.extents_.put(span_)) owner.extents_.release_excess();
+  owner.extents_.shortage().note_movement();
+}
+
+}  // namespace ompmem::pool

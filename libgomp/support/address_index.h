@@ -1,0 +1,121 @@
+// Ranges of addresses, which may nest or overlap. Each operation takes logarithmic time.
+//
+// A search writes nothing and takes no lock: it is repeated if the index changed meanwhile. It may
+// therefore read an entry that has just left, so entries must be small records of the metadata
+// arena. Only a search that is disturbed again and again waits for the writers' lock.
+#pragma once
+
+#include <algorithm>
+
+#include "libgomp/support/mutex.h"
+#include "libgomp/support/treap.h"
+
+namespace ompmem {
+
+class AddressIndex {
+ public:
+  struct Entry {
+    char* begin;
+    char* end;
+    void* owner;
+    Entry* left = nullptr;
+    Entry* right = nullptr;
+    char* reach = nullptr;  // The highest end in the subtree.
+
+    size_t size() const { return end - begin; }
+    bool precedes(const Entry& other) const {
+      return begin != other.begin ? begin < other.begin : end > other.end;
+    }
+    void refresh() {
+      reach = std::max({end, left ? left->reach : end, right ? right->reach : end});
+    }
+  };
+
+  // A copy of an entry. The original may be followed only by one who keeps it from being erased.
+  struct Found : Entry {
+    Entry* original;
+    explicit operator bool() const { return original != nullptr; }
+  };
+
+  void insert(Entry& entry) {
+    change([&](Entry*& root) { treap::insert(root, &entry); });
+  }
+  void erase(const Entry& entry) {
+    change([&](Entry*& root) { treap::erase(root, &entry); });
+  }
+  void shorten(Entry& entry, char* end) {
+    change([&](Entry*& root) {
+      treap::erase(root, &entry);
+      entry.end = end;
+      treap::insert(root, &entry);
+    });
+  }
+  void clear() { root_ = nullptr; }
+  bool empty() const { return !root_.load(std::memory_order_relaxed); }
+
+  // The innermost range around the address that `accept` takes; of equal ones, the latest.
+  template <class Accept>
+  Found find(const void* address, Accept accept) const {
+    constexpr int kPatience = 16;
+    Found found{};
+    const auto try_search = [&] {
+      const uint64_t version = version_.load(std::memory_order_acquire);
+      found = {};
+      if (version % 2 == 0) search(root_, address, version, accept, found);
+      return version % 2 == 0 && is_at(version);
+    };
+    for (int tries = 0; tries < kPatience; ++tries)
+      if (try_search()) return found;
+    const Lock lock(mutex_);
+    try_search();
+    return found;
+  }
+  Found find(const void* address) const {
+    return find(address, [](const Entry&) { return true; });
+  }
+
+  static void on_fork(ForkPhase phase) { mutex_.hold_across_fork(phase); }
+
+ private:
+  template <class Change>
+  void change(Change apply) {
+    const Lock lock(mutex_);
+    ++version_;
+    std::atomic_thread_fence(std::memory_order_release);
+    Entry* root = root_;
+    apply(root);
+    root_ = root;
+    ++version_;
+  }
+
+  bool is_at(uint64_t version) const {
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return version_.load(std::memory_order_relaxed) == version;
+  }
+
+  // It races with the writers, and counts only if the version has stayed.
+  [[gnu::no_sanitize("thread")]] static Entry read(const volatile Entry& entry) {
+    return {entry.begin, entry.end, entry.owner, entry.left, entry.right, entry.reach};
+  }
+
+  // True ends the search.
+  template <class Accept>
+  bool search(Entry* tree, const void* address, uint64_t version, Accept accept,
+              Found& found) const {
+    for (Entry seen; tree; tree = seen.left) {
+      seen = read(*tree);
+      if (!is_at(version)) return true;
+      if (address >= seen.reach) break;
+      if (address < seen.begin) continue;
+      if (search(seen.right, address, version, accept, found)) return true;
+      if (address < seen.end && accept(seen)) return found = {seen, tree}, true;
+    }
+    return false;
+  }
+
+  static inline constinit Mutex mutex_{LockRank::kAddressIndexes};
+  std::atomic<uint64_t> version_{0};  // Odd during a change.
+  std::atomic<Entry*> root_{nullptr};
+};
+
+}  // namespace ompmem
