@@ -29,14 +29,12 @@ static void check_trait(size_t alignment) {
   omp_destroy_allocator(allocator);
 }
 
-static void check_argument(size_t alignment) {
-  const omp_allocator_handle_t allocator = ALLOCATOR(PINNED_IF(pinned), ALIGNED(2), OR_NULL);
+static void check_argument(size_t alignment, omp_allocator_handle_t allocator) {
   void* first = checked(omp_aligned_alloc(alignment, alignment, allocator), alignment, alignment);
   void* second = omp_aligned_calloc(alignment, 2, alignment, allocator);
   CHECK(holds(second, 2 * alignment, 0));
   omp_free(checked(second, 2 * alignment, alignment), allocator);
   omp_free(first, allocator);
-  omp_destroy_allocator(allocator);
 }
 
 int main(int argc, char** argv) {
@@ -44,7 +42,10 @@ int main(int argc, char** argv) {
   if (pinned) require_pinnable(16 * MIB);
   for (size_t alignment = 1; alignment <= 2 * MIB; alignment *= 2) {
     check_trait(alignment);
-    check_argument(alignment);
+    const omp_allocator_handle_t made = ALLOCATOR(PINNED_IF(pinned), ALIGNED(2), OR_NULL);
+    check_argument(alignment, made);
+    check_argument(alignment, pinned ? ompx_pinned_mem_alloc : omp_default_mem_alloc);
+    omp_destroy_allocator(made);
   }
   return 0;
 }

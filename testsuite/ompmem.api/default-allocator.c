@@ -24,7 +24,10 @@ static void each_thread_has_its_own(void) {
     {
 #pragma omp task
       check_default_is(mine);
+#pragma omp barrier
+      omp_set_default_allocator(omp_large_cap_mem_alloc);
     }
+    check_default_is(mine);
   }
 }
 

@@ -34,12 +34,22 @@ static bool default_allocator_is(const char* property) {
   return omp_get_default_allocator() == strtoul(property, NULL, 10);
 }
 
-int main(int argc, char** argv) {
-  CHECK(argc > 1);
+static void check_properties(int argc, char** argv) {
 #pragma omp parallel num_threads(2)
 #pragma omp critical
   for (int i = 1; i < argc; i++) {
     if (!default_allocator_is(argv[i])) FAIL("the default allocator is not %s", argv[i]);
   }
+}
+
+int main(int argc, char** argv) {
+  CHECK(argc > 1);
+  check_properties(argc, argv);
+  // A library may put its own default in place for a while.
+  const omp_allocator_handle_t initial = omp_get_default_allocator();
+  omp_set_default_allocator(ALLOCATOR(ALIGNED(64 * KIB)));
+  CHECK(aligns_to(omp_null_allocator, 64 * KIB));
+  omp_set_default_allocator(initial);
+  check_properties(argc, argv);
   return 0;
 }

@@ -1,5 +1,7 @@
 // Racing threads get exactly pool_size, and none keeps a share of it while idle or after its end.
 // test-run: ordinary
+// test-run: page-aligned
+// test-backends: mlock
 // test-run: pinned
 // test-stderr: 1 ^ompmem: cannot pin
 #include "testsuite/support/allocators.h"
@@ -38,7 +40,8 @@ static void* take_one_block(void* unused) {
 
 int main(int argc, char** argv) {
   const bool pinned = equals(argument(argc, argv, 1), "pinned");
-  allocator = ALLOCATOR(PINNED_IF(pinned), POOL_SIZE(POOL), OR_NULL);
+  const size_t alignment = equals(argv[1], "page-aligned") ? 4096 : 1;
+  allocator = ALLOCATOR(PINNED_IF(pinned), ALIGNED(alignment), POOL_SIZE(POOL), OR_NULL);
   for (int round = 0; round < 5; round++) {
     CHECK_EQ(fill_from_a_team(), BLOCKS);
     CHECK(has_left(allocator, 0));

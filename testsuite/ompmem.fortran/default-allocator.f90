@@ -1,5 +1,6 @@
 ! The default allocator and the allocate clause, from Fortran.
 ! test-sources: support/pinning_for_fortran.c
+! test-stderr: 1 ^ompmem: cannot pin
 ! test-run: OMPMEM_ALLOCATOR=ompx_pinned_mem_alloc
 include 'testsuite/support/checks.inc'
 
@@ -9,6 +10,10 @@ program default_allocator
   implicit none
   integer(omp_allocator_handle_kind), parameter :: predefined_pinned = 200
   type(omp_alloctrait), parameter :: traits(1) = [omp_alloctrait(omp_atk_pinned, omp_atv_true)]
+  integer(c_size_t), parameter :: alignment = 8192, pool = 50000
+  type(omp_alloctrait), parameter :: limits(4) = [traits(1), &
+    omp_alloctrait(omp_atk_alignment, alignment), omp_alloctrait(omp_atk_pool_size, pool), &
+    omp_alloctrait(omp_atk_fallback, omp_atv_null_fb)]
   integer(omp_allocator_handle_kind) :: pinned
 
   call check_default(predefined_pinned, .true.)
@@ -16,9 +21,16 @@ program default_allocator
   call check_default(omp_default_mem_alloc, .false.)
 
   pinned = omp_init_allocator(omp_default_mem_space, 1, traits)
-  call check_clause(pinned)
+  call check_clause(pinned, 16_c_size_t)
   call omp_set_default_allocator(pinned)
   call check_default(pinned, .true.)
+
+  ! With pool_size a handle needs all of its 8 bytes.
+  pinned = omp_init_allocator(omp_default_mem_space, size(limits, kind=8), limits)
+  call check_clause(pinned, alignment)
+  call omp_set_default_allocator(pinned)
+  call check_default(pinned, .true.)
+  call check(.not. c_associated(omp_alloc(pool + 1, omp_null_allocator)), 'null_fb holds')
 
 contains
 
@@ -35,12 +47,14 @@ contains
     !$omp end parallel
   end subroutine
 
-  subroutine check_clause(allocator)
+  subroutine check_clause(allocator, boundary)
     integer(omp_allocator_handle_kind), intent(in) :: allocator
+    integer(c_size_t), intent(in) :: boundary
     integer(c_int), target :: values(250)
     values = 5
     !$omp parallel num_threads(3) firstprivate(values) allocate(allocator: values)
     call check(is_pinned(c_loc(values), 1000_c_size_t), 'the allocate clause pins')
+    call check(is_aligned(c_loc(values), boundary), 'the allocate clause aligns')
     call check(all(values == 5), 'the copy is initialised')
     !$omp end parallel
   end subroutine
