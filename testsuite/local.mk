@@ -15,6 +15,7 @@ HARNESS_ENVIRONMENT = \
   TEST_CFLAGS="$$($(STAGE_PKG_CONFIG) --cflags $(TEST_PACKAGE))" \
   TEST_LIBS="$$($(STAGE_PKG_CONFIG) --libs $(TEST_PACKAGE))" \
   TEST_MPIEXEC='$(MPIEXEC)' TEST_MPI_CFLAGS='$(MPI_CFLAGS)' TEST_MPI_LIBS='$(MPI_LIBS)' \
+  TEST_LIBRARY_FLAGS='$(CPPFLAGS) $(CXXFLAGS)' \
   TEST_LIBDIR='$(STAGE)$(libdir)' TEST_BUILDDIR='$(abs_builddir)/testsuite'
 
 check-local: check-programs
