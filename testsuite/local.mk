@@ -25,10 +25,10 @@ check-local: check-programs
 ALL_SUITES = $(basename $(notdir $(wildcard $(srcdir)/testsuite/ompmem.*/*.exp)))
 # These test GCC's flags, libgomp's devices, or a build that does not depend on TEST_CC.
 GCC_SUITES = bundle cmake command compiler dev fortran libgomp manual-examples manual-references \
-  mapping modes packages
+  mapping modes packages release
 # TEST_VARIANT=gcc is a run that only adds one more GCC to a full one. That GCC must offload, and
 # these suites would tell nothing new.
-ONCE_SUITES = bundle dev manual-references packages report-traces
+ONCE_SUITES = bundle dev manual-references packages release report-traces
 SKIPPED_SUITES = $(if $(filter ompmem-clang,$(TEST_PACKAGE)),$(GCC_SUITES)) \
   $(if $(filter gcc,$(TEST_VARIANT)),$(ONCE_SUITES))
 SUITES = $(filter-out $(SKIPPED_SUITES),$(ALL_SUITES))
