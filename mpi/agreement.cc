@@ -2,11 +2,11 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cinttypes>
 #include <numeric>
 
-#include "libgomp/support/size_text.h"
 #include "mpi/errors.h"
 #include "mpi/settings.h"
 
@@ -28,9 +28,8 @@ int forget(MPI_Comm comm, int, void*, void*) {
 }
 
 void set_up() {
-  const std::string_view text = setting(kVariable);
-  const size_t size = text.empty() ? kDefaultPieceSize : parse_size(text, 0).value_or(0);
-  own_piece_size = size <= kLargestPieceSize ? size : 0;
+  const Setting setting(kVariable);
+  own_piece_size = setting.length() == 0 ? kDefaultPieceSize : setting.as_size(kLargestPieceSize);
   MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &checked_key, nullptr);
 }
 
@@ -47,9 +46,10 @@ int compare_piece_sizes(MPI_Comm comm) {
     for (int i = 0; i < 2; ++i) bounds[i] = std::max(bounds[i], others[i]);
   }
   const int64_t largest = bounds[0], smallest = -bounds[1];
+  const Setting setting(kVariable);
   if (own == 0)
     describe_error(MPI_ERR_ARG, "%s=\"%.*s\" is no piece size; set it to one such as 4M, up to 1G",
-                   kVariable, OMPMEM_TEXT(setting(kVariable)));
+                   kVariable, setting.length(), setting.text());
   else if (smallest == 0)
     describe_error(MPI_ERR_ARG, "%s is bad on another rank; give all ranks one size", kVariable);
   else if (smallest != largest)

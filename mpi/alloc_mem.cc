@@ -1,8 +1,8 @@
 // MPI_Alloc_mem and MPI_Free_mem, by way of the profiling interface.
 #include <cstdlib>
 
-#include "libgomp/support/export.h"
 #include "mpi/errors.h"
+#include "mpi/export.h"
 
 namespace ompmem::mpi {
 namespace {

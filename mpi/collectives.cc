@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "libgomp/support/export.h"
+#include "mpi/export.h"
 #include "mpi/gpu_reduction.h"
 #include "mpi/pipeline.h"
 

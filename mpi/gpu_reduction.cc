@@ -41,11 +41,12 @@ int free_ring(MPI_Comm /*comm*/, int /*key*/, void* attribute, void* /*state*/) 
 // MPI_Finalize starts by deleting the attributes of MPI_COMM_SELF.
 void set_up() {
   constexpr const char* kName = "OMPMEM_MPI_GPU_REDUCTION";
-  const std::optional<bool> wanted = parse_switch(setting(kName));
+  const Setting setting(kName);
+  const std::optional<bool> wanted = setting.as_switch();
   if (!wanted)
-    fprintf(stderr, "ompmem: %s=\"%.*s\" is ignored; set it to 1 or 0\n", kName,
-            OMPMEM_TEXT(setting(kName)));
-  is_debugging = parse_switch(setting("OMPMEM_DEBUG")).value_or(false);
+    fprintf(stderr, "ompmem: %s=\"%.*s\" is ignored; set it to 1 or 0\n", kName, setting.length(),
+            setting.text());
+  is_debugging = Setting("OMPMEM_DEBUG").as_switch().value_or(false);
   int key = MPI_KEYVAL_INVALID;
   has_opted_in =
       wanted.value_or(false) &&

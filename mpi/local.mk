@@ -1,4 +1,5 @@
-# libompmem-mpi, which uses nothing of libompmem but its public headers.
+# libompmem-mpi, which uses nothing of libompmem but its public headers. no_libstdcxx.cc only
+# completes the link, as it does for the plugins.
 EXTRA_DIST += config/libompmem-mpi.map config/ompmem-mpi.pc.in
 
 if HAVE_MPI
@@ -10,12 +11,12 @@ endif
 libompmem_mpi_la_SOURCES = \
   mpi/alloc_mem.cc mpi/receive.cc \
   mpi/agreement.cc mpi/agreement.h mpi/collectives.cc mpi/lane.cc mpi/lane.h \
-  mpi/pipeline.cc mpi/pipeline.h libgomp/support/size_text.cc \
+  mpi/pipeline.cc mpi/pipeline.h \
   mpi/datatype.cc mpi/datatype.h \
   mpi/discard.cc mpi/discard.h \
-  mpi/errors.cc mpi/errors.h \
+  mpi/errors.cc mpi/errors.h mpi/export.h \
   mpi/gpu_reduction.cc mpi/gpu_reduction.h \
-  mpi/settings.h \
+  mpi/settings.cc mpi/settings.h \
   mpi/staging.cc mpi/staging.h \
   libgomp/no_libstdcxx.cc
 libompmem_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)

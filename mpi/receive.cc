@@ -5,10 +5,10 @@
 #include <span>
 #include <utility>
 
-#include "libgomp/support/export.h"
 #include "mpi/datatype.h"
 #include "mpi/discard.h"
 #include "mpi/errors.h"
+#include "mpi/export.h"
 #include "mpi/staging.h"
 
 namespace ompmem::mpi {

@@ -1,14 +1,12 @@
 #include "mpi/staging.h"
 
+#include <omp.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdint>
 #include <utility>
-
-// libompmem has it, even in a program without OpenMP.
-extern "C" void omp_set_default_device(int device);
 
 namespace ompmem::mpi {
 namespace {
@@ -49,8 +47,8 @@ void prefer_pinning_through(int device) {
   if (!is_settled && device != 0 &&
       find_device_near({}, OMPMEM_DEFAULT_DEVICE, default_device) == OMPMEM_SUCCESS &&
       default_device == 0) {
-    omp_set_default_device(device);
-    ompmem_pinned_backend();  // Chooses, unless an earlier request has.
+    omp_set_default_device(device);  // libompmem has it, even in a program without OpenMP.
+    ompmem_pinned_backend();         // Chooses, unless an earlier request has.
     omp_set_default_device(0);
   }
   is_settled.store(true, std::memory_order_release);

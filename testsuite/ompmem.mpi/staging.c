@@ -7,7 +7,7 @@
 // test-run: OMPMEM_SIM_DEVICES=3 OMPMEM_MPI_PIECE=64K small-pieces
 // test-stderr: 1 ^ompmem: this rank cannot join a collective
 // test-run: OMPMEM_SIM_DEVICES=3 default-pieces
-// test-run: OMPMEM_SIM_DEVICES=3 setting 4M 4M 1M differs
+// test-run: OMPMEM_SIM_DEVICES=3 setting 1.5m '" 1536 KiB "' +1572865 'from 1572864 to 1572865 bytes'
 // test-run: OMPMEM_SIM_DEVICES=3 setting 4M lots 4M OMPMEM_MPI_PIECE
 #include "testsuite/ompmem.mpi/support/buffers.h"
 #include "testsuite/support/gpu_work.h"
