@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "libgomp/support/size_text.h"
-#include "libgomp/support/text.h"
 #include "tools/info/facts.h"
 #include "tools/installation.h"
 
@@ -49,10 +48,9 @@ void add_problem_and_fix(Json& findings, std::string_view problem, std::string_v
   add_problem(findings, std::string(problem), Json::object({{"fix", fix}}));
 }
 
-// The library words its errors as "cause; remedy".
+// Every error of the library has the form "cause; remedy". Both are shown as they are.
 void add_complaint(Json& findings, const std::string& text) {
-  size_t at = text.find("; ");
-  if (text.starts_with("cannot use the plugin ")) at = text.rfind("; ");
+  const size_t at = text.find("; ");
   add_problem_and_fix(findings, text.substr(0, at),
                       at != std::string::npos
                           ? text.substr(at + 2)
@@ -61,16 +59,9 @@ void add_complaint(Json& findings, const std::string& text) {
 
 void add_message(Json& findings, std::string_view line) {
   constexpr std::string_view kOurs = "ompmem: ";
-  constexpr std::string_view kRefusal = "cannot use the plugin ";
   if (!line.starts_with(kOurs) || line.starts_with("ompmem: debug: "))
     return findings["messages"].push_back(line);
-  line.remove_prefix(kOurs.size());
-  add_complaint(findings, std::string(line));
-  if (!line.starts_with(kRefusal)) return;
-  const Split refusal =
-      split(line.substr(kRefusal.size(), line.rfind("; ") - kRefusal.size()), ':');
-  findings["plugins"].push_back(
-      {{"name", refusal.before}, {"usable", false}, {"devices", 0}, {"reason", refusal.after}});
+  add_complaint(findings, std::string(line.substr(kOurs.size())));
 }
 
 void add_failed_trials(Json& findings) {
