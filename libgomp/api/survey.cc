@@ -14,7 +14,7 @@
 #include "libgomp/support/settings.h"
 #include "libgomp/target.h"
 
-namespace ompmem {
+namespace ompmem::api {
 namespace {
 
 constexpr size_t kTrialSize = 1 * kMiB;
@@ -49,13 +49,17 @@ void survey_settings(const Listener& listener) {
 }
 
 void survey_plugins(const Listener& listener) {
-  for (int index = 0; const Plugin& plugin : plugins::loaded().usable) {
+  int index = 0;
+  const auto tell = [&](const Plugin& plugin, const char* reason) {
     Row row(listener, "plugins", index++);
     row.text("name", plugin.name);
-    row.flag("usable", plugin.device_count > 0);
+    row.flag("usable", !reason);
     row.number("devices", plugin.device_count);
-    if (plugin.device_count == 0) row.text("reason", plugin.why());
-  }
+    if (reason) row.text("reason", reason);
+  };
+  const plugins::Plugins found = plugins::loaded();
+  for (const Plugin& it : found.usable) tell(it, it.device_count == 0 ? it.why() : nullptr);
+  for (const auto& [plugin, problem] : found.refused) tell(plugin, problem);
 }
 
 void survey_devices(const Listener& listener) {
@@ -166,10 +170,11 @@ void survey_trials(const Listener& listener) {
 }
 
 }  // namespace
-}  // namespace ompmem
+}  // namespace ompmem::api
 
-void ompmem_survey(const ompmem::Listener* listener) {
+void ompmem_survey(const ompmem::api::Listener* listener) {
   using namespace ompmem;
+  using namespace ompmem::api;
   survey_settings(*listener);
   listener->text(kSurveyStep, "loading the plugins and their drivers");
   survey_plugins(*listener);

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-namespace ompmem {
+namespace ompmem::api {
 
 // Each fact is told as soon as it is known, since the next call of a driver may never return.
 // `path` is its place in the output of `ompmem info --json`, as a JSON pointer.
@@ -16,7 +16,7 @@ struct Listener {
 // Where the text says what is being done.
 inline constexpr char kSurveyStep[] = "/probe/step";
 
-}  // namespace ompmem
+}  // namespace ompmem::api
 
 // Loads the plugins, settles the backend, and tries each kind of memory on the default device.
-extern "C" [[gnu::visibility("default")]] void ompmem_survey(const ompmem::Listener* listener);
+extern "C" [[gnu::visibility("default")]] void ompmem_survey(const ompmem::api::Listener* listener);

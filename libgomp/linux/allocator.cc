@@ -241,10 +241,7 @@ void memspace_disown(Region& region) {
   if (region.source == kLocked) region.source = kMapped;
   if (region.source == kMapped || region.source == kParentsDriver) return;
   region.source = region.source == kRegistered ? kMapped : kParentsDriver;
-  // The child may still free these blocks, so their addresses must not come to mean others.
-  const size_t page = system_page_size();
-  const size_t lead = address_of(region.base) % page;
-  os::fence_off(region.base - lead, align_up(lead + region.size, page));
+  os::fence_off(region.base, region.size);
 }
 
 }  // namespace ompmem::linux

@@ -82,6 +82,9 @@ size_t resident_bytes(char* base, size_t size) {
 }
 
 void fence_off(char* base, size_t size) {
+  const size_t lead = address_of(base) % system_page_size();
+  base -= lead;
+  size = align_up(lead + size, system_page_size());
   // Without MAP_FIXED the address is a hint, which the kernel follows only if it is vacant.
   char* fence = or_null(mmap(base, size, PROT_NONE, kAnonymous | MAP_NORESERVE, -1, 0));
   if (fence && fence != base) munmap(fence, size);

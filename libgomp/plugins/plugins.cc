@@ -33,11 +33,7 @@ std::string_view plugin_name(std::string_view file) {
 
 // The files opened so far, before any hook has been called.
 struct Candidates {
-  struct Entry {
-    Plugin plugin;
-    char problem[512];  // Why the file did not load.
-  };
-  Entry entries[kMostPlugins];
+  PluginFile entries[kMostPlugins];
   size_t count;
   char installed[128];  // "|cuda|hsa"
 
@@ -81,12 +77,14 @@ struct Candidates {
 constinit Once loading;
 constinit Plugin usable[kMostPlugins] = {};
 constinit size_t usable_count = 0;
+constinit PluginFile refused[kMostPlugins] = {};
+constinit size_t refused_count = 0;
 constinit bool chosen_by_user = false;
 constinit std::atomic<bool> drivers_touched{false};
 constinit bool dropped = false;
 constinit std::atomic<bool> closing{false};
 
-bool is_usable(Candidates::Entry& entry) {
+bool is_usable(PluginFile& entry) {
   auto& [plugin, problem] = entry;
   if (problem[0] != '\0') return false;
   if (!plugin.version || !plugin.get_num_devices) {
@@ -100,10 +98,11 @@ bool is_usable(Candidates::Entry& entry) {
 }
 
 void adopt(Candidates& candidates) {
-  for (Candidates::Entry& entry : std::span(candidates.entries, candidates.count)) {
+  for (PluginFile& entry : std::span(candidates.entries, candidates.count)) {
     if (!is_usable(entry)) {
       report_error("cannot use the plugin %s: %s; rebuild or remove it, or correct OMPMEM_PLUGIN",
                    entry.plugin.name, entry.problem);
+      refused[refused_count++] = entry;
       continue;
     }
     Plugin& plugin = usable[usable_count++] = entry.plugin;
@@ -208,7 +207,7 @@ PluginDevice Plugins::find(const TheirDevice& device) const {
 Plugins loaded() {
   if (dropped) return {};
   if (!loading.done()) load();
-  return {{usable, usable_count}, chosen_by_user};
+  return {{usable, usable_count}, chosen_by_user, {refused, refused_count}};
 }
 
 void drop_in_child() { dropped = drivers_touched; }

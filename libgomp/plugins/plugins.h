@@ -92,9 +92,15 @@ struct TheirDevice {
   int count;  // Of that type.
 };
 
+struct PluginFile {
+  Plugin plugin;
+  char problem[512];  // Why it cannot be used; else empty.
+};
+
 struct Plugins {
   std::span<const Plugin> usable;  // In the order of their file names.
   bool chosen_by_user;             // OMPMEM_PLUGIN names one, so doing without is an error.
+  std::span<const PluginFile> refused;
 
   int device_count() const;
   PluginDevice nth_device(int number) const;  // Counting through all the plugins' devices.

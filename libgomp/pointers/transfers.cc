@@ -5,7 +5,9 @@
 #include "libgomp/device/memory.h"
 #include "libgomp/device/table.h"
 #include "libgomp/pointers/query.h"
+#include "libgomp/support/bits.h"
 #include "libgomp/support/driver_scope.h"
+#include "libgomp/support/last_error.h"
 
 namespace ompmem::pointers {
 namespace {

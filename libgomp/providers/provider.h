@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "libgomp/pool/provider.h"
+#include "libgomp/support/bits.h"
 #include "libgomp/support/handle_table.h"
 #include "libgomp/support/last_error.h"
 #include "libgomp/support/memory_kind.h"

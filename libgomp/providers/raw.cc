@@ -1,5 +1,6 @@
 #include "libgomp/providers/raw.h"
 
+#include "libgomp/os/mapping.h"
 #include "libgomp/pool/page_map.h"
 #include "libgomp/providers/policy.h"
 #include "libgomp/support/sanitizers.h"
@@ -86,6 +87,7 @@ void RawProvider::give_all() {
 
 void RawProvider::disown(pool::Region& region) {
   static_cast<Piece*>(region.origin)->memory = nullptr;
+  os::fence_off(region.base, region.size);
 }
 
 }  // namespace ompmem::providers

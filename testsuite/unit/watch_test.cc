@@ -6,7 +6,7 @@
 #include <random>
 #include <thread>
 
-#include "libgomp/providers/policy.h"
+#include "libgomp/providers/provider.h"
 #include "libgomp/watch/ledger.h"
 #include "libgomp/watch/pattern.h"
 
@@ -47,17 +47,20 @@ class Watched : public testing::Test {
   }
 
   static pool::Heap& new_heap() {
-    static linux::KindProvider provider({});
-    return *pool::Heap::create(provider);
+    static pool::Provider* provider = providers::create_builtin({}, nullptr);
+    return *pool::Heap::create(*provider);
   }
 
   static char* allocate(pool::Heap& from, size_t size, size_t alignment = 16, bool zeroed = false) {
     return static_cast<char*>(
-        watch::allocate({from, {}, size, alignment, zeroed, {}, 1, __builtin_return_address(0)}));
+        watch::allocate({from, {}, size, alignment, zeroed, {}, 1, __builtin_return_address(0)})
+            .block);
   }
 
   static char* free(char* block) {
-    EXPECT_TRUE(watch::free(block, __builtin_return_address(0)));
+    watch::Entry* entry = watch::live_at(block);
+    if (!entry) watch::stop_at_bad_free(block, __builtin_return_address(0));
+    watch::free(*entry, block, __builtin_return_address(0));
     return block;
   }
 
@@ -67,8 +70,7 @@ class Watched : public testing::Test {
 
   static size_t records() {
     size_t count = 0;
-    watch::ledger::for_each([](const watch::Record&, void* sum) { ++*static_cast<size_t*>(sum); },
-                            &count);
+    watch::ledger::for_each([&](const watch::Record&) { ++count; });
     return count;
   }
 
@@ -99,7 +101,7 @@ TEST_F(Watched, ReusedBlocksSuitTheirRequests) {
     char* block = allocate(from, size, alignment, zeroed);
     ASSERT_TRUE(is_aligned(block, alignment));
     ASSERT_TRUE(!zeroed || std::count(block, block + size, 0) == static_cast<ptrdiff_t>(size));
-    ASSERT_EQ(&pool::Block::at(watch::find(block, nullptr)->extent().base).heap(), &from);
+    ASSERT_EQ(pool::Block::at(watch::live_at(block)->record.extent().base).heap(), &from);
     free(static_cast<char*>(memset(block, 1, size)));
   }
 }

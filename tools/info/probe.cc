@@ -29,7 +29,7 @@ void send(const char* path, Type type, const std::string& value) {
   dprintf(facts_file, "%s%c%c%s%c", path, '\0', type, value.c_str(), '\0');
 }
 
-constexpr Listener kSender{
+constexpr api::Listener kSender{
     [](const char* path, const char* value) { send(path, kText, value); },
     [](const char* path, size_t value) { send(path, kNumber, std::to_string(value)); },
     [](const char* path, bool value) { send(path, kFlag, value ? "1" : "0"); }};
@@ -47,12 +47,12 @@ bool report_runtime(const char* file, const char* path) {
 
 // Devices are libgomp's where there is one. Merely loaded, libomp starts nothing.
 void load_openmp_runtime() {
-  kSender.text(kSurveyStep, "loading libomp");
+  kSender.text(api::kSurveyStep, "loading libomp");
   const auto report_libomp = [](const char* path) {
     return report_runtime("libomp.so.5", path) || report_runtime("libomp.so", path);
   };
   report_libomp("/openmp/libomp");
-  kSender.text(kSurveyStep, "loading libgomp");
+  kSender.text(api::kSurveyStep, "loading libgomp");
   if (report_runtime("libgomp.so.1", "/openmp/library")) return;
   const char* error = dlerror();
   const std::string reason = error ? error : "libgomp.so.1 is no OpenMP runtime";
@@ -68,7 +68,7 @@ void load_openmp_runtime() {
   // Notices are problems to be listed, and the trials are not the program that is to be traced.
   for (const char* name : {"OMPMEM_QUIET", "OMPMEM_STATS", "OMPMEM_TRACE"}) unsetenv(name);
   load_openmp_runtime();
-  kSender.text(kSurveyStep, "loading ompmem");
+  kSender.text(api::kSurveyStep, "loading ompmem");
   const SharedObject ompmem = SharedObject::load(library.c_str());
   decltype(&ompmem_survey) survey_library = nullptr;
   if (!ompmem || !ompmem.find("ompmem_survey", survey_library)) {
@@ -77,7 +77,7 @@ void load_openmp_runtime() {
     _exit(EXIT_FAILURE);
   }
   survey_library(&kSender);
-  kSender.text(kSurveyStep, kFinished);
+  kSender.text(api::kSurveyStep, kFinished);
   _exit(EXIT_SUCCESS);
 }
 
@@ -125,7 +125,7 @@ Probe probe(const std::string& library, int timeout_seconds) {
   for (std::string path, value; getline(facts, path, '\0') && getline(facts, value, '\0');) {
     const char type = value[0];
     value.erase(0, 1);
-    if (path == kSurveyStep)
+    if (path == api::kSurveyStep)
       step = value;
     else if (type == kNumber)
       result.facts.push_back({path, size_t{std::stoul(value)}});
