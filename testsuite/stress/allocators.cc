@@ -25,12 +25,16 @@ bool try_lease(Allocator& allocator) {
 }
 
 void end_lease(Allocator* allocator) {
-  for (; allocator; allocator = allocator->next) {
+  for (; allocator; allocator = allocator->pool ? allocator->outer : allocator->next) {
     if (allocator->leases.fetch_sub(1, std::memory_order_release) != 1) return;
     REQUIRE(allocator->leases.load(std::memory_order_acquire) == 0);
     if (allocator->contested) require_exact_remainder(*allocator);
-    omp_destroy_allocator(allocator->handle);
-    allocator->destroyed = true;
+    // From here on its blocks are freed, during its destruction as well as after it.
+    allocator->retired = true;
+    if (allocator->pool)
+      allocator->pool->close();
+    else
+      omp_destroy_allocator(allocator->handle);
   }
 }
 
@@ -44,13 +48,13 @@ bool may_be_pinned(const Allocator* chain) {
 Lease::Lease(Allocator* allocator) {
   if (!allocator || try_lease(*allocator))
     allocator_ = allocator;
-  else  // A block may be freed after its allocator's destruction, but not during it.
-    while (!allocator->destroyed) sched_yield();
+  else  // The last check of a pool_size needs its blocks at rest.
+    while (!allocator->retired) sched_yield();
 }
 
 Lease::~Lease() { end_lease(allocator_); }
 
-Allocators::Allocators() {
+Allocators::Allocators(bool single_threaded) : single_threaded_(single_threaded) {
   for (const Handle handle : {kDefaultMemAlloc, kHighBwMemAlloc, kThreadMemAlloc, kHostMemAlloc,
                               kPinnedMemAlloc, kUnifiedSharedMemAlloc}) {
     Allocator& allocator = *predefined_.emplace_back(&new_record());
@@ -58,6 +62,8 @@ Allocators::Allocators() {
     allocator.pinned = handle == kPinnedMemAlloc;
     if (handle == kUnifiedSharedMemAlloc) allocator.next = &ordinary();
   }
+  for (const ompmem_kind kind : {OMPMEM_KIND_PAGEABLE, OMPMEM_KIND_PINNED})
+    predefined_.push_back(&add_pool(std::make_unique<Pool>(kind)));
 }
 
 Allocators::~Allocators() {
@@ -73,12 +79,30 @@ Lease Allocators::pick(Choices& choices) {
 
 void Allocators::replace_one(Choices& choices) {
   auto& slot = created_[choices.below(std::size(created_))];
-  end_lease(slot.exchange(&create(choices)));
+  end_lease(slot.exchange(choices.one_in(3) ? &create_pool(choices) : &create(choices)));
 }
 
 Allocator& Allocators::new_record() {
   const std::lock_guard lock(records_mutex_);
   return records_.emplace_back();
+}
+
+Allocator& Allocators::add_pool(std::unique_ptr<Pool> pool) {
+  Allocator& allocator = new_record();
+  REQUIRE_OK(ompmem_pool_get_allocator(pool->handle(), &allocator.handle));
+  allocator.pinned = pool->is_pinned();
+  allocator.pool = std::move(pool);
+  return allocator;
+}
+
+Allocator& Allocators::create_pool(Choices& choices) {
+  const Lease lease = pick(choices);
+  Allocator* outer = lease.get()->pool && !lease.get()->pinned ? lease.get() : nullptr;
+  if (outer) REQUIRE(try_lease(*outer));
+  Allocator& allocator = add_pool(
+      std::make_unique<Pool>(choices, outer ? outer->pool.get() : nullptr, single_threaded_));
+  allocator.outer = outer;
+  return allocator;
 }
 
 Allocator& Allocators::create(Choices& choices) {

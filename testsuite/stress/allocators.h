@@ -3,10 +3,12 @@
 
 #include <atomic>
 #include <deque>
+#include <memory>
 #include <mutex>
 
 #include "testsuite/stress/choices.h"
 #include "testsuite/stress/entry_points.h"
+#include "testsuite/stress/pools.h"
 
 namespace ompmem::stress {
 
@@ -21,6 +23,9 @@ struct Allocator {
   Allocator* next = nullptr;  // Its fallback.
   bool aborts = false;
 
+  std::unique_ptr<Pool> pool;  // If it is a pool of <ompmem.h>, which has no fallback.
+  Allocator* outer = nullptr;  // The pool that this pool is nested in.
+
   // Threads take turns at a pool, so that each outcome is determined, unless it is contested. Then
   // `charged` is a lower bound, and is exact only when the pool is at rest.
   bool contested = false;
@@ -28,7 +33,7 @@ struct Allocator {
   std::atomic<size_t> charged{0};
 
   std::atomic<unsigned> leases{1};
-  std::atomic<bool> destroyed{false};
+  std::atomic<bool> retired{false};  // It is being destroyed, or has been.
 };
 
 // Keeps an allocator from being destroyed; the last to end destroys it. Leases do not order their
@@ -54,18 +59,21 @@ class Lease {
 // The allocators that all threads choose from.
 class Allocators {
  public:
-  Allocators();
+  explicit Allocators(bool single_threaded);
   ~Allocators();
 
   Allocator& ordinary() { return *predefined_[0]; }
   Lease pick(Choices& choices);
-  // Creates one with random traits, and gives up another.
+  // Creates one with random traits or a random pool, and gives up another.
   void replace_one(Choices& choices);
 
  private:
   Allocator& new_record();
   Allocator& create(Choices& choices);
+  Allocator& create_pool(Choices& choices);
+  Allocator& add_pool(std::unique_ptr<Pool> pool);
 
+  bool single_threaded_;
   std::mutex records_mutex_;
   std::deque<Allocator> records_;
   std::deque<Allocator*> predefined_;

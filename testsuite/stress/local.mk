@@ -4,10 +4,15 @@ FUZZ_SECONDS = 600
 SOAK_OPERATIONS = 1000000000
 SOAK_THREADS = 32
 
-STRESS_HEADERS_USED = testsuite/stress/allocators.h testsuite/stress/choices.h \
-  testsuite/stress/entry_points.h testsuite/stress/model.h testsuite/stress/require.h
-STRESS_MODEL = testsuite/stress/allocators.cc testsuite/stress/model.cc $(STRESS_HEADERS_USED)
+STRESS_MODEL = testsuite/stress/allocators.cc testsuite/stress/allocators.h \
+  testsuite/stress/block.h testsuite/stress/choices.h testsuite/stress/entry_points.h \
+  testsuite/stress/model.cc testsuite/stress/model.h testsuite/stress/model_pools.cc \
+  testsuite/stress/pointers.cc testsuite/stress/pointers.h testsuite/stress/pools.cc \
+  testsuite/stress/pools.h testsuite/stress/providers.cc testsuite/stress/providers.h \
+  testsuite/stress/require.h
 STRESS_SOAK = testsuite/stress/faults.cc testsuite/stress/faults.h testsuite/stress/soak.cc \
+  testsuite/stress/soak_forks.cc testsuite/stress/soak_gpu.cc testsuite/stress/soak_gpu.h \
+  testsuite/stress/soak_pools.cc testsuite/stress/soak_pools.h \
   testsuite/stress/soak_worker.cc testsuite/stress/soak_worker.h
 EXTRA_DIST += $(STRESS_MODEL) $(STRESS_SOAK) testsuite/stress/compile testsuite/stress/fuzz \
   testsuite/stress/model_test.cc testsuite/stress/no_tools.cc \
@@ -17,7 +22,7 @@ EXTRA_DIST += $(STRESS_MODEL) $(STRESS_SOAK) testsuite/stress/compile testsuite/
 STRESS_FUZZERS = testsuite/stress/operations-fuzzer.stress testsuite/stress/settings-fuzzer.stress \
   testsuite/stress/trace-fuzzer.stress
 STRESS_TESTS = testsuite/stress/model-asan.stress testsuite/stress/model-tsan.stress \
-  testsuite/stress/soak.stress $(STRESS_FUZZERS)
+  testsuite/stress/soak.stress testsuite/stress/soak-cuda.stress $(STRESS_FUZZERS)
 if HAVE_GTEST
 STRESS_TESTS += testsuite/stress/units-asan.stress testsuite/stress/units-tsan.stress
 endif
@@ -29,7 +34,8 @@ STRESS_CORES = testsuite/stress/core-asan.o testsuite/stress/core-tsan.o \
   testsuite/stress/core-fuzzer.o
 STRESS_ENTRIES = testsuite/stress/entries-asan.o testsuite/stress/entries-tsan.o \
   testsuite/stress/entries-fuzzer.o
-CLEANFILES += $(STRESS_TESTS) $(STRESS_CORES) $(STRESS_ENTRIES)
+STRESS_APIS = $(subst entries-,api-,$(STRESS_ENTRIES))
+CLEANFILES += $(STRESS_TESTS) $(STRESS_CORES) $(STRESS_ENTRIES) $(STRESS_APIS)
 
 # A target's tool is the last word of its name. libFuzzer needs Clang.
 STRESS_TOOL_asan = $(SANITIZER_CXX) -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -49,16 +55,20 @@ $(STRESS_CORES): $(filter-out %/sanitizers.cc libgomp/mapping/%,$(libgomp_libcor
 $(STRESS_ENTRIES): libgomp/openmp/routines.cc \
   $(filter %.h,$(libgomp_libcore_la_SOURCES))
 	$(STRESS_COMPILE) $(STRESS_RUNTIME_FLAGS) $^
+# Apart from the OpenMP routines, whose private names clash with these files' in one unit.
+$(STRESS_APIS): $(filter-out %/reductions.cc %/survey.cc,$(filter libgomp/api/%,$(libompmem_la_SOURCES))) \
+  $(filter %.h,$(libgomp_libcore_la_SOURCES))
+	$(STRESS_COMPILE) $(STRESS_RUNTIME_FLAGS) $^
 
 testsuite/stress/model-%.stress: $(STRESS_MODEL) testsuite/stress/model_test.cc \
-  testsuite/stress/entries-%.o testsuite/stress/core-%.o
+  testsuite/stress/entries-%.o testsuite/stress/api-%.o testsuite/stress/core-%.o
 	$(STRESS_COMPILE) $^ $(STRESS_LIBS)
 testsuite/stress/units-%.stress: testsuite/unit/pool_model_test.cc testsuite/unit/pool_test.cc \
   testsuite/unit/untouchable_provider.h testsuite/unit/watch_test.cc \
   testsuite/unit/objects_test.cc testsuite/stress/core-%.o
 	$(STRESS_COMPILE) $(GTEST_CFLAGS) $^ $(GTEST_LIBS) -ldl
 testsuite/stress/operations-fuzzer.stress: $(STRESS_MODEL) testsuite/stress/operations_fuzzer.cc \
-  testsuite/stress/entries-fuzzer.o testsuite/stress/core-fuzzer.o
+  testsuite/stress/entries-fuzzer.o testsuite/stress/api-fuzzer.o testsuite/stress/core-fuzzer.o
 	$(STRESS_COMPILE) $^ $(STRESS_LIBS)
 testsuite/stress/settings-fuzzer.stress: testsuite/stress/settings_fuzzer.cc \
   testsuite/stress/require.h testsuite/stress/core-fuzzer.o
@@ -68,9 +78,13 @@ testsuite/stress/trace-fuzzer.stress: $(REPORT_CORE) libgomp/support/size_text.c
   testsuite/stress/trace_fuzzer.cc testsuite/stress/require.h
 	$(STRESS_COMPILE) -O0 $^
 
+# One translation unit, for speed.
 testsuite/stress/soak.stress: $(STRESS_MODEL) $(STRESS_SOAK) stage.stamp
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CXX) $(AM_CPPFLAGS) $(AM_CXXFLAGS) $(CXXFLAGS) $(HOST_ONLY) \
-	  $(filter %.cc,$^) $$($(STAGE_PKG_CONFIG) --libs ompmem) -pthread -ldl -o $@
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && printf '#include "%s"\n' $(filter %.cc,$^) | \
+	  $(CXX) $(AM_CPPFLAGS) $(AM_CXXFLAGS) $(CXXFLAGS) $(HOST_ONLY) -xc++ - -xnone \
+	  $$($(STAGE_PKG_CONFIG) --libs ompmem) -pthread -ldl -o $@
+testsuite/stress/soak-cuda.stress: testsuite/stress/soak.stress testsuite/drivers/cuda/libcuda.la
+	$(AM_V_GEN)cp $< $@
 
 fuzz: $(STRESS_FUZZERS)
 	@$(srcdir)/testsuite/stress/fuzz $(FUZZ_SECONDS) $(STRESS_FUZZERS)

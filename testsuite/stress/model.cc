@@ -1,37 +1,12 @@
 #include "testsuite/stress/model.h"
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <vector>
 
 #include "testsuite/stress/require.h"
 
 namespace ompmem::stress {
 namespace {
-
-constexpr size_t kImpossible = size_t{1} << 60;
-
-void fill(const Block& block) {
-  memcpy(block.address, &block.tag, std::min(block.size, sizeof block.tag));
-  for (size_t done = sizeof block.tag; done < block.size; done *= 2)
-    memcpy(block.address + done, block.address, std::min(done, block.size - done));
-}
-
-bool repeats(const char* address, size_t size, uint64_t tag) {
-  const size_t head = std::min(size, sizeof tag);
-  return memcmp(address, &tag, head) == 0 && memcmp(address, address + head, size - head) == 0;
-}
-
-// The kernel refuses to invalidate a locked page.
-bool is_locked(const char* address) {
-  const uintptr_t page = reinterpret_cast<uintptr_t>(address) & -sysconf(_SC_PAGESIZE);
-  return syscall(SYS_msync, page, 1L, long{MS_INVALIDATE}) != 0 && errno == EBUSY;
-}
 
 bool can_abort(const Allocator* chain) {
   while (chain->next) chain = chain->next;
@@ -62,6 +37,7 @@ class Turns {
 };
 
 void charge(const Block& block) {
+  if (block.owner->pool) block.owner->pool->add_live(block);
   if (block.owner->pool_size == 0) return;
   REQUIRE(block.owner->charged.fetch_add(block.size, kRelaxed) + block.size <=
           block.owner->pool_size);
@@ -69,6 +45,7 @@ void charge(const Block& block) {
 
 // Before the call that may free the block, so that `charged` is never too high.
 void refund(const Block& block) {
+  if (block.owner->pool) block.owner->pool->remove_live(block);
   if (block.owner->pool_size != 0) block.owner->charged.fetch_sub(block.size, kRelaxed);
 }
 
@@ -98,10 +75,15 @@ void Actor::step() {
   const size_t action = choices_.below(256);
   if (action < 240) {
     Block& block = blocks_[choices_.below(std::size(blocks_))];
-    if (action < 32) return hand_over(block);
+    if (action < 12) return inspect(block);
+    if (action < 36) return hand_over(block);
     if (action < 96) return reallocate(block);
     release(block);
     if (action >= 128) allocate(block);
+  } else if (action < 246) {
+    maintain_pool();
+  } else if (action < 248) {
+    tally_.foreign_pins += foreign_.change_a_pin(choices_);
   } else if (action < 250) {
     REQUIRE(omp_get_default_allocator() == default_.handle());
   } else if (action < 253) {
@@ -143,8 +125,18 @@ bool Actor::settle(Block& block, Allocator& first, const Block& old) {
     if (allocator->contested && !block.address && !needs_no_more) continue;
     // The lock limit may be reached at any time.
     if (allocator->pinned && !(block.address && is_locked(block.address))) continue;
+    Pool* pool = allocator->pool.get();
+    if (pool && pool->may_refuse() && !block.address) continue;
     REQUIRE(block.address);
-    REQUIRE(reinterpret_cast<uintptr_t>(block.address) % block.alignment == 0);
+    REQUIRE(has_alignment(block.address, block.alignment));
+    if (pool) {
+      block.usable = pool->admit(block);
+      if (!old.address) pool->count_allocation();
+      ++tally_.from_pool;
+      tally_.from_custom_pool += pool->is_custom();
+      tally_.from_nested_pool += pool->is_nested();
+      tally_.fell_back_to_pool += allocator != &first;
+    }
     block.owner = allocator;
     charge(block);
     ++tally_.served;
@@ -161,6 +153,7 @@ void Actor::allocate(Block& block) {
   const Lease named = choices_.one_in(5) ? Lease() : world_.allocators.pick(choices_);
   const Handle handle = named.handle();
   Allocator& first = named.get() ? *named.get() : *default_.get();
+  if (first.pool && choices_.one_in(2)) return allocate_in_pool(block, first);
   const Turns turns(&first, nullptr);
   Block fresh{.size = pick_size(first, 0), .tag = choices_.noise()};
   const size_t routine = choices_.below(16);
@@ -170,7 +163,8 @@ void Actor::allocate(Block& block) {
   const size_t count = fresh.size == SIZE_MAX ? (size_t{1} << 63) + 1 : 2 - fresh.size % 2;
   const size_t each = fresh.size == SIZE_MAX ? 2 : fresh.size / count;
   // A clause ends the program if it gets nothing.
-  const bool is_sure = first.pool_size == 0 && !first.pinned && fresh.size < kImpossible;
+  const bool is_sure = first.pool_size == 0 && !first.pinned && fresh.size < kImpossible &&
+                       !(first.pool && first.pool->may_refuse());
 
   void* address = nullptr;
   if (routine == 0) REQUIRE(!omp_alloc(0, handle));
@@ -194,9 +188,10 @@ void Actor::allocate(Block& block) {
 }
 
 void Actor::reallocate(Block& block) {
-  if (!block.address) return allocate(block);
-  REQUIRE(repeats(block.address, block.size, block.tag));
   const Lease owner(block.owner);
+  forget_if_destroyed(block, owner);
+  if (!block.address) return allocate(block);
+  REQUIRE(is_intact(block));
   const Lease named =
       owner.get() && choices_.one_in(2) ? Lease() : world_.allocators.pick(choices_);
   Allocator& first = named.get() ? *named.get() : *block.owner;
@@ -206,34 +201,58 @@ void Actor::reallocate(Block& block) {
                           : pick_size(first, &first == block.owner ? block.size : 0);
   Block fresh{.size = size, .alignment = block.alignment, .tag = choices_.noise()};
   const Handle free_handle = choices_.one_in(2) ? owner.handle() : kNullAllocator;
-  refund(block);
-  fresh.address = static_cast<char*>(omp_realloc(block.address, size, named.handle(), free_handle));
+  Pool* const pool = block.owner->pool.get();
+  prepare_to_free(block);
+  if (pool && &first == block.owner && choices_.one_in(2)) {
+    fresh.alignment = 1;
+    fresh.address = reallocate_in_pool(block, size);
+  } else {
+    fresh.address =
+        static_cast<char*>(omp_realloc(block.address, size, named.handle(), free_handle));
+  }
+  if (pool && (!fresh.address || fresh.address == block.address)) pool->cancel_fence(block);
   tally_.orphans += !owner.get();
   if (settle(fresh, first, block)) {
     REQUIRE(repeats(fresh.address, std::min(size, block.size), block.tag));
     fill(block = fresh);
   } else {
-    REQUIRE(repeats(block.address, block.size, block.tag));
+    REQUIRE(is_intact(block));
     charge(block);
   }
 }
 
 void Actor::release(Block& block) {
-  if (!block.address) return omp_free(nullptr, kNullAllocator);
-  REQUIRE(repeats(block.address, block.size, block.tag));
   const Lease owner(block.owner);
+  forget_if_destroyed(block, owner);
+  if (!block.address) return omp_free(nullptr, kNullAllocator);
+  REQUIRE(is_intact(block));
   const Turns turns(nullptr, block.owner);
-  const size_t routine = choices_.below(8);
+  const size_t routine = choices_.below(12);
   const Handle handle = routine % 2 != 0 ? owner.handle() : kNullAllocator;
-  refund(block);
+  prepare_to_free(block);
   if (routine < 4)
     omp_free(block.address, handle);
   else if (routine < 6)
     GOMP_free(block.address, handle);
-  else
+  else if (routine < 8)
     REQUIRE(!omp_realloc(block.address, 0, kNullAllocator, handle));
+  else
+    release_by_ompmem(block);
   tally_.orphans += !owner.get();
   block = {};
+}
+
+void Actor::prepare_to_free(const Block& block) {
+  refund(block);
+  if (block.owner->pool) tally_.awaited_fence += block.owner->pool->await_fence(block);
+}
+
+void Actor::inspect(Block& block) {
+  const Lease owner(block.owner);
+  forget_if_destroyed(block, owner);
+  if (!block.address) return;
+  if (choices_.one_in(2)) tally_.pinned_in_place += check_pin(block, choices_);
+  check_query(block, choices_);
 }
 
 void Actor::hand_over(Block& block) {

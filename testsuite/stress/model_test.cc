@@ -18,8 +18,8 @@ bool can_pin() {
 }
 
 std::vector<Tally> run(uint64_t seed, size_t steps) {
-  World world;
   std::vector<Tally> tallies(1 + seed % 6);
+  World world(tallies.size() == 1);
   std::vector<std::thread> threads;
   threads.reserve(tallies.size());
   Choices seeds(seed);
@@ -58,4 +58,12 @@ int main(int argc, char** argv) {
   REQUIRE(came_up("filled a pool exactly", &Tally::pool_was_filled));
   REQUIRE(came_up("outlived their allocator", &Tally::orphans));
   REQUIRE(came_up("handed over", &Tally::handed_over));
+  REQUIRE(came_up("from a pool of ompmem.h", &Tally::from_pool));
+  REQUIRE(came_up("from a custom pool", &Tally::from_custom_pool));
+  REQUIRE(came_up("from a nested pool", &Tally::from_nested_pool));
+  REQUIRE(came_up("from a pool as a fallback", &Tally::fell_back_to_pool));
+  REQUIRE(came_up("awaited a fence", &Tally::awaited_fence));
+  REQUIRE(came_up("destroyed with their pool", &Tally::destroyed_with_pool));
+  REQUIRE(came_up("pinned in place", &Tally::pinned_in_place) || !can_pin());
+  REQUIRE(came_up("pins of foreign memory", &Tally::foreign_pins) || !can_pin());
 }

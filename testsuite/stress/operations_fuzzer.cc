@@ -6,7 +6,7 @@ using namespace ompmem::stress;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   {
-    World world;
+    World world(true);
     Actor(world, Choices({data, size})).run(SIZE_MAX);
   }
   // With empty caches, a failure depends as little as it can on earlier inputs.

@@ -46,13 +46,15 @@ void run_round(std::deque<Worker>& workers, size_t first_batch, size_t end_batch
   threads.reserve(workers.size());
   for (Worker& worker : workers)
     threads.emplace_back([&, seed = seeds.noise()] {
-      faults::start(seed);
+      // The simulated driver needs its own calls of mmap to succeed.
+      if (!on_simulated_gpu()) faults::start(seed);
       for (size_t batch = next++; batch < end_batch; batch = next++) worker.run_batch(batch);
     });
   for (std::thread& thread : threads) thread.join();
 }
 
-void require_nothing_held(const Commons& commons) {
+void require_nothing_held(Commons& commons) {
+  commons.pools.destroy();
   REQUIRE(!omp_alloc(Commons::kPoolBytes + 1, commons.pool));
   void* whole_pool = omp_alloc(Commons::kPoolBytes, commons.pool);
   REQUIRE(whole_pool);
@@ -61,6 +63,7 @@ void require_nothing_held(const Commons& commons) {
   printf("all freed and trimmed: %.1f MiB resident, %.1f locked\n", status_mib("VmRSS:"),
          status_mib("VmLck:"));
   REQUIRE(status_mib("VmLck:") == 0);
+  if (on_simulated_gpu()) require_gpu_clean();
 }
 
 }  // namespace
@@ -71,8 +74,11 @@ int main(int argc, char** argv) {
   };
   const size_t batches = (argument(1, 40'000'000) + Worker::kBatch - 1) / Worker::kBatch;
   Choices seeds(argument(3, 1));
+  const char* plugin = getenv("OMPMEM_PLUGIN");
+  REQUIRE(on_simulated_gpu() == (plugin && plugin == std::string("cuda")));
   // Each of glibc's arenas maps 64 MiB, at whatever moment a thread of this program needs one.
   mallopt(M_ARENA_MAX, 1);
+  if (on_simulated_gpu()) limit_gpu_pinning(2 << 20);
   Commons commons;
   std::deque<Worker> workers;
   while (workers.size() < argument(2, 8)) workers.emplace_back(commons, seeds.noise());
@@ -98,9 +104,12 @@ int main(int argc, char** argv) {
   printf("%zu forks; failed %zu mmap, %zu mremap and %zu mlock calls; %zu requests refused\n",
          commons.forks.load(), faults::injected(faults::kMmap), faults::injected(faults::kMremap),
          faults::injected(faults::kMlock), commons.refusals.load());
-  REQUIRE(commons.forks != 0 && commons.refusals != 0);
-  for (const faults::Call call : {faults::kMmap, faults::kMremap, faults::kMlock})
-    REQUIRE(faults::injected(call) != 0);
+  REQUIRE(commons.forks != 0 && commons.pins != 0);
+  if (!on_simulated_gpu()) {
+    REQUIRE(commons.refusals != 0);
+    for (const faults::Call call : {faults::kMmap, faults::kMremap, faults::kMlock})
+      REQUIRE(faults::injected(call) != 0);
+  }
   REQUIRE(is_flat("resident", resident));
   REQUIRE(is_flat("mapped", mapped));
 }
