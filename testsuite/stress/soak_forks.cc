@@ -16,7 +16,7 @@ namespace {
 
 // The parent keeps the time, since a child can hang before fork returns.
 void require_child_succeeds(pid_t child) {
-  auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(5);
+  auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   int status = -1;
   while (waitpid(child, &status, WNOHANG) == 0) {
     const bool child_hangs = std::chrono::steady_clock::now() > deadline;
