@@ -73,9 +73,8 @@ libgomp_libcore_la_SOURCES = \
   libgomp/tracing/file.h libgomp/tracing/format.h libgomp/tracing/identity.cc \
   libgomp/tracing/identity.h libgomp/tracing/modules.cc libgomp/tracing/modules.h \
   libgomp/tracing/totals.cc libgomp/tracing/totals.h libgomp/watch/entries.h \
-  libgomp/watch/ledger.cc libgomp/watch/ledger.h libgomp/watch/malloc_index.h \
-  libgomp/watch/pattern.h libgomp/watch/record.h libgomp/watch/report.cc libgomp/watch/report.h \
-  libgomp/watch/watch.cc libgomp/watch/watch.h
+  libgomp/watch/ledger.cc libgomp/watch/ledger.h libgomp/watch/pattern.h libgomp/watch/record.h \
+  libgomp/watch/report.cc libgomp/watch/report.h libgomp/watch/watch.cc libgomp/watch/watch.h
 
 lib_LTLIBRARIES += libompmem.la
 libompmem_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)

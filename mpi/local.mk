@@ -10,7 +10,7 @@ endif
 
 libompmem_mpi_la_SOURCES = \
   mpi/alloc_mem.cc mpi/receive.cc \
-  mpi/agreement.cc mpi/agreement.h mpi/collectives.cc mpi/lane.cc mpi/lane.h \
+  mpi/agreement.cc mpi/agreement.h mpi/collectives.cc mpi/staged_buffer.cc mpi/staged_buffer.h \
   mpi/pipeline.cc mpi/pipeline.h \
   mpi/datatype.cc mpi/datatype.h \
   mpi/discard.cc mpi/discard.h \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi/agreement.h"
-#include "mpi/lane.h"
+#include "mpi/staged_buffer.h"
 
 namespace ompmem::mpi {
 
@@ -88,7 +88,7 @@ class Pipeline {
   bool is_in_place_;
   bool holds_spare_ = false;
   DeferredError error_;
-  Lane send_, receive_;
+  StagedBuffer send_, receive_;
 };
 
 // The collective as one call of `call(sendbuf, recvbuf)`, for a plan that does not cut it.

@@ -269,13 +269,13 @@ ompmem_status DeferredFrees::wait_for_release(uint64_t seen, bool for_all) {
   }
 }
 
-void DeferredFrees::wait_beyond(uint64_t seen) {
+ompmem_status DeferredFrees::wait_beyond(uint64_t seen) {
   // Released blocks may lie in quarantine, and are better than a wait for a slow stream.
   if (markers_ != 0 && watch::empty_quarantine()) {
     poll();
     ++releases_;
   }
-  wait_for_release(seen, false);
+  return wait_for_release(seen, false);
 }
 
 void DeferredFrees::on_fork(ForkPhase phase) {

@@ -90,7 +90,7 @@ class DeferredFrees final : public pool::PendingFrees {
   Progress advance(Queue& queue, bool wait);
   Queue* leave(Queue& queue);
   ompmem_status wait_for_release(uint64_t seen, bool for_all);
-  void wait_beyond(uint64_t seen) override;
+  ompmem_status wait_beyond(uint64_t seen) override;
 
   Pool& pool_;
   Fence fence_;

@@ -109,7 +109,12 @@ Pool* Pool::find_or_make(const MemoryKind& kind, providers::Provider* provider,
   return pool;
 }
 
-Pool* Pool::shared(const MemoryKind& kind) { return find_or_make(kind, nullptr, nullptr); }
+Pool* Pool::shared(const MemoryKind& kind) {
+  if (Pool* pool = find_or_make(kind, nullptr, nullptr)) [[likely]]
+    return pool;
+  pool::Heap::trim_consumers(kHostMemory);
+  return find_or_make(kind, nullptr, nullptr);
+}
 
 Pool* Pool::builtin(const MemoryKind& kind, bool fenced) {
   Fence fence;

@@ -54,7 +54,8 @@ void* serve_with_fallbacks(Allocator* allocator, Handle handle, heaps::Request r
       return block;
     }
     // The old block could not be read or freed, which no fallback changes.
-    if (failure.cause == Cause::kDescribed && !failure.is_shortage()) return nullptr;
+    if (failure.cause == Cause::kDescribed && !failure.is_shortage() && !failure.lacking)
+      return nullptr;
     const size_t size =
         request.alignment > pool::kLargestRequest ? request.alignment : request.size;
     linux::explain_refusal(kind, size, failure, traits.pool_size);

@@ -112,13 +112,16 @@ Failure Heap::with_retries(Attempt attempt) {
       if (failure.is_shortage()) failure = retry_in_shortage(attempt);
       return failure.is_shortage();
     };
+    ompmem_status waited = OMPMEM_SUCCESS;
     if (pending_frees_)
-      pending_frees_->wait_while(is_still_short);
+      waited = pending_frees_->wait_while(is_still_short);
     else
       is_still_short();
     if (failure.is_shortage() &&
         for_each_rival(failure.lacking, [](Heap& other) { return other.collect(); }))
       is_still_short();
+    else if (waited)
+      failure = {waited, Cause::kDescribed, failure.lacking};
   }
   if (!failure) extents_.shortage().note_movement();
   return failure;

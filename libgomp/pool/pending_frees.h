@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ompmem.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -21,14 +23,15 @@ class PendingFrees {
 
   // Repeats `attempt`, which returns whether memory is still short, while waiting releases blocks.
   // Others may take and free them for ever, so only so many rounds go beyond what is pending now.
+  // Returns the error of a wait that ended it.
   template <class Attempt>
-  void wait_while(Attempt attempt) {
+  ompmem_status wait_while(Attempt attempt) {
     constexpr size_t kSpareRounds = 8;
     for (size_t rounds = markers_ + kSpareRounds;; --rounds) {
       const uint64_t seen = releases_;
-      if (!attempt() || rounds == 0) return;
-      if (bytes() != 0) wait_beyond(seen);
-      if (releases_ == seen) return;
+      if (!attempt() || rounds == 0) return OMPMEM_SUCCESS;
+      const ompmem_status status = bytes() != 0 ? wait_beyond(seen) : OMPMEM_SUCCESS;
+      if (releases_ == seen) return status;
     }
   }
 
@@ -36,7 +39,7 @@ class PendingFrees {
   ~PendingFrees() = default;
 
   // Until releases_ is no longer `seen`, or nothing is left to wait for.
-  virtual void wait_beyond(uint64_t seen) = 0;
+  virtual ompmem_status wait_beyond(uint64_t seen) = 0;
 
   std::atomic<size_t> bytes_{0};
   std::atomic<uint64_t> releases_{0};  // Rises whenever any thread has released blocks.

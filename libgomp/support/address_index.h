@@ -94,7 +94,7 @@ class AddressIndex {
   }
 
   // It races with the writers, and counts only if the version has stayed.
-  [[gnu::no_sanitize("thread")]] static Entry read(const volatile Entry& entry) {
+  __attribute__((no_sanitize("thread"))) static Entry read(const volatile Entry& entry) {
     return {entry.begin, entry.end, entry.owner, entry.left, entry.right, entry.reach};
   }
 

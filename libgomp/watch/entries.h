@@ -32,8 +32,8 @@ struct Entry {
   }
 
   std::atomic<uintptr_t> state;
-  Entry* next;    // Among the vacant, in a quarantine or in the index of malloc's blocks.
-  Record record;  // Constant from kLive until kLeaving.
+  Entry* next;                          // Among the vacant, or in a quarantine.
+  Record record;                        // Constant from kLive until kLeaving.
   std::atomic<const pool::Heap*> heap;  // Null for a block of malloc's.
   uint64_t number;                      // Its slab, and in the low half its place there.
 };

@@ -1,8 +1,8 @@
 #include "libgomp/watch/ledger.h"
 
 #include "libgomp/pool/page_map.h"
+#include "libgomp/support/address_map.h"
 #include "libgomp/support/mutex.h"
-#include "libgomp/watch/malloc_index.h"
 
 namespace ompmem::watch::ledger {
 
@@ -91,7 +91,7 @@ struct alignas(kCacheLine) Books {
   Mutex mutex{LockRank::kLedger};  // Also of `entries`.
   // Apart, so that one large free does not push out all the small blocks.
   Quarantine small, large;
-  MallocIndex of_malloc;
+  AddressMap<Entry*> of_malloc;  // By hidden address: malloc's blocks have no label to lead there.
 };
 constinit Books books;
 
@@ -113,9 +113,12 @@ std::optional<pool::Label> label_near(const void* address) {
   return span->label_of(span->base + (offset - offset % span->block_size));
 }
 
+const void* as_key(uintptr_t hidden) { return reinterpret_cast<const void*>(hidden); }
+
 [[gnu::noinline]] Entry* find_of_malloc(const void* block) {
   const Lock lock(books.mutex);
-  return books.of_malloc.find(Record::hide(block));
+  Entry** entry = books.of_malloc.find(as_key(Record::hide(block)));
+  return entry ? *entry : nullptr;
 }
 
 }  // namespace
@@ -137,14 +140,17 @@ bool open_for_malloc(const Record& record) {
   Entry* entry = entries.take_vacant();
   if (!entry) return false;
   entry->record = record;
-  const bool added = books.of_malloc.add(*entry);
+  // A block that was given to free() has left its entry.
+  Entry** stale = books.of_malloc.find(as_key(record.hidden_block));
+  if (stale) entries.put_vacant(*std::exchange(*stale, entry));
+  const bool added = stale || books.of_malloc.insert(as_key(record.hidden_block), entry);
   added ? entry->open(nullptr) : entries.put_vacant(*entry);
   return added;
 }
 
 void close_for_malloc(Entry& entry) {
   const Lock lock(books.mutex);
-  books.of_malloc.remove(entry);
+  books.of_malloc.erase(as_key(entry.record.hidden_block));
   entries.put_vacant(entry);
 }
 

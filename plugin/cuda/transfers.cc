@@ -11,9 +11,9 @@ using namespace ompmem::cuda;
 
 namespace {
 
-using Lane = EventCache::Entry;
+using Channel = EventCache::Entry;
 
-constinit EventCache lanes;
+constinit EventCache channels;
 
 // Leaves `owner` alone unless that is a device's own memory. Memory from a stream-ordered pool or a
 // virtual mapping has no context, and takes the primary one.
@@ -28,50 +28,52 @@ Result find_owner(int device, DevicePointer address, Context& owner) {
   return owner ? kSuccess : retain_context(device, owner);
 }
 
-// The lane's context must be current, here and below.
-void dismantle(Lane& lane) {
-  if (lane.event) driver()->cuEventDestroy(lane.event);
-  if (lane.stream) driver()->cuStreamDestroy(lane.stream);
-  lane.event = nullptr;
-  lane.stream = nullptr;
+// The channel's context must be current, here and below.
+void dismantle(Channel& channel) {
+  if (channel.event) driver()->cuEventDestroy(channel.event);
+  if (channel.stream) driver()->cuStreamDestroy(channel.stream);
+  channel.event = nullptr;
+  channel.stream = nullptr;
 }
 
-Result equip(Lane& lane, uint64_t life) {
-  if (lane.stream && lane.life == life && life != 0) return kSuccess;
+Result equip(Channel& channel, uint64_t life) {
+  if (channel.stream && channel.life == life && life != 0) return kSuccess;
   // What an earlier life had has died with it.
-  lane = {lane.shelf, nullptr, nullptr, life, {}};
+  channel = {channel.shelf, nullptr, nullptr, life, {}};
   Event event = nullptr;
   Stream stream = nullptr;
   Result result = OMPMEM_CUDA_CALL(cuEventCreate, &event, kEventDisableTiming);
   if (result != kSuccess) return result;
-  lane.event = event;
+  channel.event = event;
   result = OMPMEM_CUDA_CALL(cuStreamCreate, &stream, kStreamNonBlocking);
-  if (result == kSuccess) lane.stream = stream;
+  if (result == kSuccess) channel.stream = stream;
   return result;
 }
 
 // Without `life` there would be no telling whether a cached stream has died with its context.
-void end_use(Lane& lane) {
-  if (lane.life == 0 || !lane.stream) dismantle(lane);
+void end_use(Channel& channel) {
+  if (channel.life == 0 || !channel.stream) dismantle(channel);
 }
 
-Result enqueue(Lane& lane, uint64_t life, DevicePointer to, DevicePointer from, size_t size) {
-  Result result = equip(lane, life);
+Result enqueue(Channel& channel, uint64_t life, DevicePointer to, DevicePointer from, size_t size) {
+  Result result = equip(channel, life);
   if (result == kSuccess) result = require_legacy_stream();
-  if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuEventRecord, lane.event, nullptr);
-  if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuStreamWaitEvent, lane.stream, lane.event, 0);
-  if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuMemcpyAsync, to, from, size, lane.stream);
-  if (result != kSuccess) end_use(lane);
+  if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuEventRecord, channel.event, nullptr);
+  if (result == kSuccess)
+    result = OMPMEM_CUDA_CALL(cuStreamWaitEvent, channel.stream, channel.event, 0);
+  if (result == kSuccess) result = OMPMEM_CUDA_CALL(cuMemcpyAsync, to, from, size, channel.stream);
+  if (result != kSuccess) end_use(channel);
   return result;
 }
 
-Result finish(Lane& lane) {
+Result finish(Channel& channel) {
   uint64_t life = 0;
-  if (const Result result = identify(lane.shelf->context, life); result != kSuccess) return result;
-  if (life != lane.life) return noted("cuStreamSynchronize", kContextIsDestroyed);
-  return in_context(lane.shelf->context, [&] {
-    const Result result = OMPMEM_CUDA_CALL(cuStreamSynchronize, lane.stream);
-    if (!is_gone(result) && result != kInvalidHandle) end_use(lane);
+  if (const Result result = identify(channel.shelf->context, life); result != kSuccess)
+    return result;
+  if (life != channel.life) return noted("cuStreamSynchronize", kContextIsDestroyed);
+  return in_context(channel.shelf->context, [&] {
+    const Result result = OMPMEM_CUDA_CALL(cuStreamSynchronize, channel.stream);
+    if (!is_gone(result) && result != kInvalidHandle) end_use(channel);
     return result;
   });
 }
@@ -89,19 +91,19 @@ bool GOMP_OFFLOAD_copy_start(int device, void* to, const void* from, size_t size
   if (result != kSuccess || !context) return result == kSuccess;
   uint64_t life = 0;
   if (remember(context, life) != kSuccess) return false;
-  Lane* lane = lanes.take(context);
-  if (!lane) return true;
-  result = in_context(context, [&] { return enqueue(*lane, life, target, source, size); });
+  Channel* channel = channels.take(context);
+  if (!channel) return true;
+  result = in_context(context, [&] { return enqueue(*channel, life, target, source, size); });
   if (result == kSuccess)
-    *transfer = lane;
+    *transfer = channel;
   else
-    lanes.put_back(lane);
+    channels.put_back(channel);
   return result == kSuccess || result == kNeedsNewerDriver;
 }
 
 bool GOMP_OFFLOAD_copy_wait(void* transfer) {
-  auto* lane = static_cast<Lane*>(transfer);
-  const Result result = finish(*lane);
-  lanes.put_back(lane);
+  auto* channel = static_cast<Channel*>(transfer);
+  const Result result = finish(*channel);
+  channels.put_back(channel);
   return result == kSuccess;
 }

@@ -43,12 +43,12 @@ struct Buffer {
 // A step's `frame` is the slice that its slot stands for. Where the buffer is not staged, MPI gets
 // the buffer itself. Once `error` is set nothing is stored, and once a copy has failed MPI gets
 // zeros.
-class Lane {
+class StagedBuffer {
  public:
   static constexpr size_t kMostSlots = 3;
 
-  Lane(const Buffer& buffer, DeferredError& error) : buffer_(buffer), error_(error) {}
-  ~Lane() { finish(); }
+  StagedBuffer(const Buffer& buffer, DeferredError& error) : buffer_(buffer), error_(error) {}
+  ~StagedBuffer() { finish(); }
 
   // For frames of up to `count` elements.
   void reserve(size_t count, size_t slots, bool stores);

@@ -1,4 +1,4 @@
-#include "mpi/lane.h"
+#include "mpi/staged_buffer.h"
 
 #include <pthread.h>
 
@@ -19,7 +19,7 @@ constinit pthread_mutex_t gaps_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 }  // namespace
 
-void Lane::reserve(size_t count, size_t slots, bool stores) {
+void StagedBuffer::reserve(size_t count, size_t slots, bool stores) {
   if (!buffer_.is_staged || count == 0) return;
   const Datatype& type = *buffer_.type;
   const size_t size = type.span(count).size;
@@ -37,13 +37,13 @@ void Lane::reserve(size_t count, size_t slots, bool stores) {
     error_.check(image_.allocate(slot_size_, may_pin));
 }
 
-bool Lane::make_do_with(char* spare, size_t size) {
+bool StagedBuffer::make_do_with(char* spare, size_t size) {
   if (!lacks_slot()) return true;
   slots_[0].memory = spare;
   return slot_size_ <= size;
 }
 
-void Lane::start_load(size_t step, Slice frame, Slice slice) {
+void StagedBuffer::start_load(size_t step, Slice frame, Slice slice) {
   if (!buffer_.is_staged || slice.count == 0) return;
   Slot& slot = idle_slot(step);
   const Span span = buffer_.type->span(slice.count);
@@ -53,14 +53,14 @@ void Lane::start_load(size_t step, Slice frame, Slice slice) {
                                  &slot.transfer));
 }
 
-void* Lane::acquire(size_t step, Slice frame) {
+void* StagedBuffer::acquire(size_t step, Slice frame) {
   if (slot_size_ == 0) return original(frame);
   char* memory = idle_slot(step).memory;
   if (has_failed_copy_) memset(memory, 0, slot_size_);
   return stand_in(memory, frame, frame);
 }
 
-void Lane::start_store(size_t step, Slice frame, Slice slice) {
+void StagedBuffer::start_store(size_t step, Slice frame, Slice slice) {
   if (!buffer_.is_staged || slice.count == 0 || error_) return;
   Slot& slot = idle_slot(step);
   const char* from = stand_in(slot.memory, frame, slice);
@@ -70,26 +70,26 @@ void Lane::start_store(size_t step, Slice frame, Slice slice) {
                                  displaced(from, span.offset), span.size, &slot.transfer));
 }
 
-void Lane::finish() {
+void StagedBuffer::finish() {
   for (Slot& slot : slots_) wait(slot);
 }
 
-Lane::Slot& Lane::idle_slot(size_t step) {
+StagedBuffer::Slot& StagedBuffer::idle_slot(size_t step) {
   Slot& slot = slots_[step % slot_count_];
   wait(slot);
   return slot;
 }
 
-void Lane::wait(Slot& slot) {
+void StagedBuffer::wait(Slot& slot) {
   if (slot.transfer) check_copy(ompmem_copy_wait(std::exchange(slot.transfer, nullptr)));
 }
 
-char* Lane::original(Slice slice) const {
+char* StagedBuffer::original(Slice slice) const {
   const ptrdiff_t extent = buffer_.type ? buffer_.type->extent : 0;
   return displaced(buffer_.address, static_cast<ptrdiff_t>(slice.first) * extent);
 }
 
-char* Lane::stand_in(char* memory, Slice frame, Slice slice) const {
+char* StagedBuffer::stand_in(char* memory, Slice frame, Slice slice) const {
   const char* lowest = displaced(original(frame), buffer_.type->span(frame.count).offset);
   const auto lowest_address = reinterpret_cast<uintptr_t>(lowest);
   const uintptr_t distance = reinterpret_cast<uintptr_t>(original(slice)) - lowest_address;
@@ -98,7 +98,7 @@ char* Lane::stand_in(char* memory, Slice frame, Slice slice) const {
 
 // A copy for each run of data would take microseconds each, so a device's span is fetched, merged
 // and put back.
-void Lane::store_around_gaps(const char* from, Slice slice) {
+void StagedBuffer::store_around_gaps(const char* from, Slice slice) {
   if (buffer_.kind != OMPMEM_KIND_DEVICE) {
     copy_elements(original(slice), from, slice.count);
     return;
@@ -113,7 +113,7 @@ void Lane::store_around_gaps(const char* from, Slice slice) {
   pthread_mutex_unlock(&gaps_mutex);
 }
 
-bool Lane::copy_elements(char* to, const char* from, size_t count) {
+bool StagedBuffer::copy_elements(char* to, const char* from, size_t count) {
   const Datatype& type = *buffer_.type;
   for (size_t done = 0; done < count; done += packed_count_) {
     const int batch = static_cast<int>(std::min(packed_count_, count - done));
