@@ -23,7 +23,7 @@ AC_LANG([C++])
 OMPMEM_REQUIRE_CXX20
 OMPMEM_WARNINGS
 AC_ARG_ENABLE([checker],
-  [AS_HELP_STRING([--enable-checker], [check the pool's invariants as it runs; slow])])
+  [AS_HELP_STRING([--enable-checker], [check the pool's invariants and the lock order; slow])])
 AS_IF([test "$enable_checker" = yes], [AC_DEFINE([OMPMEM_CHECKER], [1], [Check invariants.])])
 OMPMEM_HOST_ONLY_FLAG
 OMPMEM_OFFLOAD_FLAGS

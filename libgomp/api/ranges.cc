@@ -147,8 +147,7 @@ OMPMEM_EXPORT ompmem_status ompmem_copy(void* to, const void* from, size_t size)
 
 OMPMEM_EXPORT ompmem_status ompmem_copy_start(void* to, const void* from, size_t size,
                                               ompmem_transfer* transfer) {
-  return make_handle(transfer,
-                          [&](Handle& handle) { return copy_range(to, from, size, &handle); });
+  return make_handle(transfer, [&](Handle& handle) { return copy_range(to, from, size, &handle); });
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_copy_wait(ompmem_transfer transfer) {

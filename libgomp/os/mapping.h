@@ -23,7 +23,8 @@ bool has_locked_page(char* base, size_t size);
 size_t resident_bytes(char* base, size_t size);
 
 // Makes any range inaccessible if it is unmapped, so that no later mapping lands there. A forked
-// child may still free the blocks of a driver's that it has lost, and must not take others for them.
+// child may still free the blocks of a driver's that it has lost, and must not take others for
+// them.
 void fence_off(char* base, size_t size);
 
 }  // namespace ompmem::os

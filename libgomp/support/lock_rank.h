@@ -14,7 +14,7 @@ enum class LockRank : uint8_t {
   kPinning,
   kDeviceOpening,
   kReductions,
-  // Held across fork, and over no such call.
+  // The rest are held over no such call. These are held across fork.
   kPresence,
   kObjectWalk,
   kLlvmRecords,

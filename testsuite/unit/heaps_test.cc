@@ -36,8 +36,9 @@ TEST(AddressMap, AgreesWithAnOrderedMap) {
 
 heaps::Pool& create_pool(const ompmem_pool_config& config) {
   Handle handle = 0;
-  EXPECT_EQ(heaps::Pool::create(heaps::Pool::shared({})->provider(), config, nullptr, nullptr, handle),
-            OMPMEM_SUCCESS);
+  EXPECT_EQ(
+      heaps::Pool::create(heaps::Pool::shared({})->provider(), config, nullptr, nullptr, handle),
+      OMPMEM_SUCCESS);
   return *heaps::Pool::known(handle);
 }
 

@@ -5,6 +5,7 @@
 #include <deque>
 #include <future>
 #include <random>
+#include <thread>
 
 #include "libgomp/heaps/blocks.h"
 #include "testsuite/unit/untouchable_provider.h"
