@@ -40,8 +40,7 @@ template <class Action>
 ompmem_status with_block(const void* address, const Pool* only, Action action) {
   const OutsideForkWindow outside;
   const LiveBlock block = locate(address, only);
-  if (block.address == address && block.is_in_use() && !block.pool->deferred().contains(address))
-    return action(block);
+  if (block.address == address && is_live(block, true)) return action(block);
   return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
               "%p is not the start of a live block of %s; pass the address that the allocation "
               "returned, and free it once",

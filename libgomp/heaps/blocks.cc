@@ -1,6 +1,7 @@
 #include "libgomp/heaps/blocks.h"
 
 #include "libgomp/heaps/quotas.h"
+#include "libgomp/support/message.h"
 #include "libgomp/tracing/events.h"
 #include "libgomp/watch/ledger.h"
 
@@ -43,8 +44,8 @@ bool charge(Pool& pool, pool::Quota& quota, size_t size) {
 
 // Runs `attempt` if the pool and the owner's quota allow the request, of which `paid` is charged.
 template <class Attempt>
-Allocation if_allowed(Pool& pool, Request& request, size_t paid, Attempt attempt) {
-  request.alignment = std::max(request.alignment, pool.alignment());
+[[gnu::always_inline]] inline Allocation if_allowed(Pool& pool, const Request& request, size_t paid,
+                                                    Attempt attempt) {
   if (const ompmem_status status = pool.admit(request.size, request.alignment))
     return {nullptr, status};
   pool::Quota* quota = quotas::of(request.label);
@@ -55,21 +56,24 @@ Allocation if_allowed(Pool& pool, Request& request, size_t paid, Attempt attempt
   return made;
 }
 
-Allocation take(Pool& pool, const Request& request) {
-  const auto& [size, alignment, zeroed, caller, asked, label, may_be_plain, has_fallback] = request;
+[[gnu::always_inline]] inline Allocation take(Pool& pool, const Request& request) {
+  const auto& [size, least_alignment, zeroed, caller, asked, label, may_be_plain, _] = request;
+  const size_t alignment = std::max(least_alignment, pool.alignment());
   if (pool.is_fenced()) pool.deferred().note_request();
   if (CustomPool* custom = pool.custom()) return custom->allocate(size, alignment, zeroed, label);
   const bool is_pools = label.owner() == kPoolLabel.owner();
   if (pool.is_watched()) [[unlikely]]
     return watch::allocate(
         {*pool.heap(), pool.kind(), size, alignment, zeroed, label, asked, caller, is_pools});
-  const bool is_plain = may_be_plain && (is_pools ? pool.is_cached() : allows_plain_lists());
+  const bool is_plain = may_be_plain && pool::is_small(size, alignment) &&
+                        (is_pools ? pool.is_cached() : allows_plain_lists());
   return pool.heap()->allocate({size, alignment, zeroed,
                                 label.with_slack(pool::block_size(size, alignment) - size),
                                 is_plain ? pool.heap()->plain_lists(label) : nullptr});
 }
 
-ompmem_status dispose_of(const LiveBlock& block, const void* caller, const Marker* marker) {
+[[gnu::always_inline]] inline ompmem_status dispose_of(const LiveBlock& block, const void* caller,
+                                                       const Marker* marker) {
   DeferredFrees& deferred = block.pool->deferred();
   if (marker) return deferred.await_marker(block, caller, *marker);
   return block.pool->is_fenced() ? deferred.await_fence(block, caller) : free_now(block, caller);
@@ -80,12 +84,13 @@ Allocation resize_or_move(LiveBlock old, Pool& pool, const Request& request, Cop
   pool::Block& block = old.in_heap;
   const bool may_resize = block && old.pool == &pool && !pool.is_fenced() &&
                           (!block.is_plain() || old.label == request.label);
+  const size_t alignment = std::max(request.alignment, pool.alignment());
   const auto resize = [&] {
-    if (!block.resize(request.size, request.alignment)) return false;
+    if (!block.resize(request.size, alignment)) return false;
     block.set_label(request.label.with_slack(block.size() - request.size));
     return true;
   };
-  const bool would_waste = may_resize && block.would_waste_on(request.size, request.alignment);
+  const bool would_waste = may_resize && block.would_waste_on(request.size, alignment);
   if (may_resize && !would_waste && resize()) return {block.address()};
   const Allocation moved = take(pool, request);
   if (!moved.block) return would_waste && resize() ? Allocation{block.address()} : moved;
@@ -93,7 +98,11 @@ Allocation resize_or_move(LiveBlock old, Pool& pool, const Request& request, Cop
   Failure failure = old.pool == &pool ? pool.provider().copy(moved.block, old.address, size)
                                       : copy(moved.block, old.address, size);
   old.label = {};  // The caller sees to its quota.
-  if (!failure && !(failure = dispose_of(old, request.caller, nullptr))) return moved;
+  if (!failure) {
+    failure = dispose_of(old, request.caller, nullptr);
+    // Another pool's refusal to free is no reason to refuse the new block.
+    if (!failure || old.pool != &pool) return {moved.block, failure};
+  }
   LiveBlock unused = locate(moved.block, &pool);
   unused.label = {};
   if (unused.in_heap) unused.in_heap.set_label({});
@@ -104,14 +113,14 @@ Allocation resize_or_move(LiveBlock old, Pool& pool, const Request& request, Cop
 
 }  // namespace
 
-Allocation allocate(Pool& pool, Request request) {
+Allocation allocate(Pool& pool, const Request& request) {
   const Allocation made = if_allowed(pool, request, 0, [&] { return take(pool, request); });
   if (tracing::is_on()) [[unlikely]]
     trace_result(pool, request, made.block, 0);
   return made;
 }
 
-Allocation reallocate(const LiveBlock& old, Pool& pool, Request request, Copy copy) {
+Allocation reallocate(const LiveBlock& old, Pool& pool, const Request& request, Copy copy) {
   // One owner is charged only for the growth.
   const bool has_same_owner = old.label.owner() == request.label.owner();
   const size_t paid = has_same_owner ? std::min(old.requested_size(), request.size) : 0;
@@ -119,16 +128,18 @@ Allocation reallocate(const LiveBlock& old, Pool& pool, Request request, Copy co
   with_traced_free(old, request.caller, tracing::format::kResized, [&] {
     made =
         if_allowed(pool, request, paid, [&] { return resize_or_move(old, pool, request, copy); });
-    return made.block != nullptr;
+    return !made.failure;
   });
+  if (made.block && made.failure)
+    report_error("cannot free %p: %s", static_cast<void*>(old.address), last_error_text());
   if (made.block) quotas::refund(old.label, old.requested_size() - paid);
   // A pool never refuses to shrink a block. A custom one must get back the size that it was asked.
-  const bool stays = made.failure.is_shortage() && has_same_owner && !old.is_allocators() &&
-                     old.pool == &pool && !pool.custom() && request.size <= old.size &&
-                     is_aligned(old.address, request.alignment);
-  request.has_fallback |= stays;
+  const bool stays = !made.block && has_same_owner && !old.is_allocators() && old.pool == &pool &&
+                     !pool.custom() && request.size <= old.size &&
+                     is_aligned(old.address, request.alignment) && !pool.provider().is_finalised();
+  const tracing::FallbackFollows old_block(stays);
   if (tracing::is_on()) trace_result(pool, request, made.block, tracing::format::kResized);
-  return stays ? Allocation{old.address} : made;
+  return stays || made.block ? Allocation{stays ? old.address : made.block} : made;
 }
 
 ompmem_status release(const LiveBlock& block, const void* caller, const Marker* marker) {
@@ -150,14 +161,23 @@ ompmem_status free_now(const LiveBlock& block, const void* caller) {
 
 void trace_destruction(Pool& pool) {
   if (!is_traced(pool)) return;
-  const auto tell = [&](const void* block, size_t size) {
-    tracing::TentativeFree({pool.kind(), block, size}, nullptr, 0).end(true);
+  // The trace may take the loader's lock, so it is told once the pool's own locks are free.
+  ScopedBuffer<ompmem_range> blocks;
+  const auto note = [&](const void* block, size_t size) {
+    (void)blocks.append(ompmem_range{block, size});
   };
-  if (pool.custom()) return pool.custom()->for_each_block(tell);
-  if (pool.is_watched()) return watch::ledger::for_each_live(*pool.heap(), tell);
-  pool.heap()->for_each_block([&](const pool::Block& block) {
-    if (block.label() != pool::Label{}) tell(block.address(), block.size() - block.label().slack());
-  });
+  if (pool.custom())
+    pool.custom()->for_each_block(note);
+  else if (pool.is_watched())
+    watch::ledger::for_each_live(*pool.heap(), note);
+  else
+    pool.heap()->for_each_block([&](const pool::Block& block) {
+      if (block.label() != pool::Label{})
+        note(block.address(), block.size() - block.label().slack());
+    });
+  for (const auto [block, size] : blocks)
+    if (!pool.deferred().contains(block))
+      tracing::TentativeFree({pool.kind(), block, size}, nullptr, 0).end(true);
 }
 
 }  // namespace ompmem::heaps

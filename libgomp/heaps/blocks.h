@@ -1,4 +1,4 @@
-// The one way to allocate, move and release a block. Quotas, checks and tracing are applied here.
+// The one way to allocate, move and release a block. Quotas, watching and tracing are applied here.
 #pragma once
 
 #include "libgomp/heaps/pool.h"
@@ -16,12 +16,20 @@ struct Request {
   bool has_fallback = false;  // For the trace: a refusal is not the end.
 };
 
-pool::Allocation allocate(Pool& pool, Request request);
+// Whether a block may be freed. Looking for it among the free small blocks takes a lock, so the
+// caller may leave that to the heap; but a fenced pool would notice only when it is too late.
+inline bool is_live(const LiveBlock& block, bool is_thorough) {
+  return !block.pool->deferred().contains(block.address) &&
+         (!(is_thorough || block.pool->is_fenced()) || block.is_in_use());
+}
+
+pool::Allocation allocate(Pool& pool, const Request& request);
 
 // Gives the old block the new size where it is, or moves its contents to a new block. A failure
 // leaves it as it was. `copy` serves a move between two pools.
 using Copy = ompmem_status (*)(void* to, const void* from, size_t size);
-pool::Allocation reallocate(const LiveBlock& old, Pool& pool, Request request, Copy copy = nullptr);
+pool::Allocation reallocate(const LiveBlock& old, Pool& pool, const Request& request,
+                            Copy copy = nullptr);
 
 // Frees a block: at once, after its pool's fence, or once a queue has reached the marker.
 ompmem_status release(const LiveBlock& block, const void* caller, const Marker* marker = nullptr);
@@ -29,7 +37,7 @@ ompmem_status release(const LiveBlock& block, const void* caller, const Marker* 
 // The end of a release, for when no device uses the block any more.
 ompmem_status free_now(const LiveBlock& block, const void* caller);
 
-// Tells the trace that all the pool's blocks go with it.
+// Tells the trace that the pool's live blocks go with it.
 void trace_destruction(Pool& pool);
 
 }  // namespace ompmem::heaps

@@ -63,28 +63,37 @@ pool::Allocation CustomPool::allocate(size_t size, size_t alignment, bool zeroed
   deferred.wait_while(
       [&] { return (failure = call_user("the pool's alloc", take)).is_shortage(); });
   if (!failure) {
+    *record = {{static_cast<char*>(block), static_cast<char*>(block) + size, &pool_}, label, {}};
+    failure = adopt(*record, alignment, zeroed);
+  }
+  if (failure) metadata::destroy(record);
+  return {failure ? nullptr : block, failure};
+}
+
+Failure CustomPool::adopt(Record& record, size_t alignment, bool zeroed) {
+  void* const block = record.begin;
+  {
     const Lock lock(mutex_);
     if (record_of(block))
-      failure = fail(OMPMEM_ERROR_INVALID_ARGUMENT,
-                     "the pool's alloc gave %p, which is in use; give each block out once", block);
+      return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
+                  "the pool's alloc gave %p, which is in use; give each block out once", block);
+    enter(record);
+    ++requests_;
   }
-  if (!failure) {
-    if (!is_aligned(block, alignment))
-      failure = fail(OMPMEM_ERROR_UNSUPPORTED,
-                     "the pool's alloc gave %p; align blocks to %zu bytes", block, alignment);
-    else if (zeroed)
-      failure = pool_.provider().zero(block, size);
-    if (failure) ops_.free(state_, block, size);
+  Failure failure;
+  if (!is_aligned(block, alignment))
+    failure = fail(OMPMEM_ERROR_UNSUPPORTED, "the pool's alloc gave %p; align blocks to %zu bytes",
+                   block, alignment);
+  else if (zeroed)
+    failure = pool_.provider().zero(block, record.size());
+  if (!failure) return {};
+  {
+    const Lock lock(mutex_);
+    remove(record);
+    --requests_;
   }
-  if (failure) {
-    metadata::destroy(record);
-    return {nullptr, failure};
-  }
-  *record = {{static_cast<char*>(block), static_cast<char*>(block) + size, &pool_}, label, {}};
-  const Lock lock(mutex_);
-  enter(*record);
-  ++requests_;
-  return {block};
+  ops_.free(state_, block, record.size());
+  return failure;
 }
 
 ompmem_status CustomPool::free(void* block) {
@@ -96,8 +105,9 @@ ompmem_status CustomPool::free(void* block) {
     remove(*record);
   }
   const ompmem_status status = give(*record);
+  if (status == OMPMEM_SUCCESS) return metadata::destroy(record), status;
   const Lock lock(mutex_);
-  status ? enter(*record) : metadata::destroy(record);
+  enter(*record);
   return status;
 }
 

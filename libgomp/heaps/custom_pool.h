@@ -50,6 +50,7 @@ class CustomPool {
     Links<Record> links;
   };
 
+  Failure adopt(Record& record, size_t alignment, bool zeroed);
   Record* record_of(const void* block) const;
   void enter(Record& record);
   void remove(Record& record);

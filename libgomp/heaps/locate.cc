@@ -35,6 +35,7 @@ LiveBlock locate(const void* address, const Pool* only) {
     return in_heaps(address);
   const LiveBlock custom =
       CustomPool::find(address, [=](const Pool* owner) { return !only || owner == only; });
+  if (only && !only->heap()) return custom;
   const LiveBlock other = in_heaps(address);
   const bool counts = other.pool && (!only || other.pool == only);
   return counts && (!custom.pool || other.size < custom.size) ? other : custom;

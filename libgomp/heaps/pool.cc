@@ -59,8 +59,8 @@ ompmem_status Pool::get_stats(ompmem_pool_stats& stats) {
 
 ompmem_status Pool::close() {
   if (!is_custom_) heap_->begin_close();
-  const ompmem_status waited = deferred_.close();
   trace_destruction(*this);
+  const ompmem_status waited = deferred_.close();
   if (is_watched_) watch::forget(*heap_);
   const ompmem_status closed =
       is_custom_ ? custom_.close() : describe_release(heap_->close(), "is lost");

@@ -155,6 +155,7 @@ class Registry {
       return nullptr;
     Allocator* record = std::exchange(vacant_, vacant_->next_);
     record->traits_ = traits;
+    record->fixed_pool_ = nullptr;
     ++record->generation_;
     has_unified_credit_ |= traits.follows_default_device();
     return record;
@@ -219,6 +220,13 @@ MemoryKind Allocator::current_kind(size_t size) const {
   return kind;
 }
 
+heaps::Pool* Allocator::find_pool(size_t size) {
+  heaps::Pool* pool = heaps::Pool::shared(current_kind(size));
+  if (!traits_.follows_default_device() && traits_.kind.placement == Placement{})
+    fixed_pool_ = pool;
+  return pool;
+}
+
 void Allocator::borrow(uint64_t owner, CreditTerms terms, bool follows_default_device) {
   static constinit const std::atomic<bool> kAlways{true};
   const pool::Label label(owner, terms.alignment);
@@ -234,7 +242,7 @@ void Allocator::borrow(uint64_t owner, CreditTerms terms, bool follows_default_d
 }
 
 void Allocator::borrow_credit(const heaps::Pool& pool) {
-  if (!is_private() || traits_.alignment > pool::kPageSize || !heaps::allows_plain_lists() ||
+  if (traits_.alignment > pool::kPageSize || !heaps::allows_plain_lists() ||
       pool.kind().placement.follows_thread())
     return;
   const CreditTerms terms{generation_.load(std::memory_order_relaxed),
@@ -246,7 +254,7 @@ void Allocator::borrow_credit(const heaps::Pool& pool) {
 }
 
 void Allocator::borrow_credit_for_frees(pool::Label label) {
-  const Allocator* owner = label.generation() != 0 ? owner_of(label) : nullptr;
+  const Allocator* owner = owner_of(label);
   if (!owner) return;
   const auto terms = std::bit_cast<CreditTerms>(owner->terms_for_frees_.load());
   if (terms.generation == label.generation()) borrow(label.owner(), terms, false);
@@ -261,13 +269,11 @@ bool is_foreign(Handle handle) {
 void open_fast_path(Handle handle, Allocator& allocator) {
   if (handle >= kFastHandles || fast_bins[handle].load(std::memory_order_relaxed) != kUnopened)
     return;
-  const MemoryKind kind = allocator.current_kind();
-  if (kind.placement.follows_thread()) return close_fast_path(handle);
-  const heaps::Pool* pool = allocator.may_be_plain(kind) && heaps::allows_plain_lists()
-                                ? heaps::Pool::shared(kind)
-                                : nullptr;
-  if (const pool::CentralLists* lists =
-          pool ? pool->heap()->plain_lists(allocator.label(allocator.traits().alignment)) : nullptr)
+  const heaps::Pool* pool = allocator.current_pool();
+  if (pool && pool->kind().placement.follows_thread()) return close_fast_path(handle);
+  if (!pool || !allocator.may_be_plain(pool->kind())) return;
+  const pool::Label label = allocator.label(allocator.traits().alignment);
+  if (const pool::CentralLists* lists = pool->heap()->plain_lists(label))
     registry.open_fast_path(handle, allocator, *lists);
 }
 

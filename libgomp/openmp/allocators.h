@@ -27,9 +27,16 @@ class alignas(kCacheLine) Allocator {
   static Handle predefine(const Traits& traits);
 
   const Traits& traits() const { return traits_; }
+  bool is_private() const { return index_ >= kSharedRecords; }
 
   // What the calling task gets from this allocator now. It may load libraries.
   MemoryKind current_kind(size_t size = pool::kLargestSmall) const;
+
+  // The built-in pool of that kind. Null if there is no memory.
+  heaps::Pool* current_pool(size_t size = pool::kLargestSmall) {
+    heaps::Pool* fixed = fixed_pool_.load(std::memory_order_acquire);
+    return fixed ? fixed : find_pool(size);
+  }
 
   pool::Label label(size_t alignment) const { return {owner(), alignment}; }
 
@@ -53,17 +60,18 @@ class alignas(kCacheLine) Allocator {
     uint32_t alignment;
   };
 
-  bool is_private() const { return index_ >= kSharedRecords; }
   uint64_t owner() const {
     return uint64_t{generation_.load(std::memory_order_relaxed)} << pool::Label::kRecordBits |
            index_;
   }
   Handle handle() const;
+  heaps::Pool* find_pool(size_t size);
   static void borrow(uint64_t owner, CreditTerms terms, bool follows_default_device);
 
   Traits traits_;
   uint32_t index_ = 0;
-  std::atomic<uint16_t> generation_{0};  // Odd while a private record is in use.
+  std::atomic<uint16_t> generation_{0};            // Odd while a private record is in use.
+  std::atomic<heaps::Pool*> fixed_pool_{nullptr};  // If it is the same for every request.
   std::atomic<uint64_t> terms_for_frees_{0};
   size_t users_ = 0;
   Allocator* next_ = nullptr;  // Among the vacant records, or the lasting ones.
@@ -72,7 +80,8 @@ class alignas(kCacheLine) Allocator {
 // A handle that libgomp itself may have made: a pointer from malloc.
 bool is_foreign(Handle handle);
 
-// Lets calls with `handle`, which means `allocator`, take the fast path if they can.
+// Lets calls with `handle`, which means `allocator`, take the fast path if they can. It
+// needs heaps::allows_plain_lists().
 void open_fast_path(Handle handle, Allocator& allocator);
 
 // From now on, what the handle means, or what the unified space means, depends on the thread.

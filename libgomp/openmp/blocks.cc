@@ -24,54 +24,65 @@ using heaps::LiveBlock;
   if (block.address != address) [[unlikely]]
     watch::is_on() ? watch::stop_at_bad_free(address, caller)
                    : pool::stop_at_stray_pointer(address);
-  // A fenced pool would notice a dead block only when it is too late.
-  if (block.pool->deferred().contains(address) || (block.pool->is_fenced() && !block.is_in_use()))
-    pool::stop_at_double_free(address);
+  if (!heaps::is_live(block, false)) pool::stop_at_double_free(address);
   return block;
 }
 
-pool::Allocation serve(heaps::Pool& pool, const heaps::Request& request, const LiveBlock* old) {
+[[gnu::always_inline]] inline pool::Allocation serve(heaps::Pool& pool, heaps::Request& request,
+                                                     const LiveBlock* old) {
   return old ? heaps::reallocate(*old, pool, request, copy_for_realloc)
              : heaps::allocate(pool, request);
 }
 
+// One allocator's attempt, without its fallback.
+[[gnu::always_inline]] inline pool::Allocation serve(Allocator& allocator, heaps::Request& request,
+                                                     const LiveBlock* old) {
+  const Traits& traits = allocator.traits();
+  request.alignment = std::max(request.alignment, traits.alignment);
+  heaps::Pool* pool = allocator.current_pool(request.size);
+  if (!pool) return {nullptr, kNoRecords};
+  request.label = allocator.label(request.alignment);
+  request.may_be_plain =
+      request.alignment == traits.alignment && allocator.may_be_plain(pool->kind());
+  request.has_fallback = traits.fallback != kNullFb && traits.fallback != kAbortFb;
+  const pool::Allocation made = serve(*pool, request, old);
+  if (made.block && allocator.is_private() && request.size <= pool::kLargestSmall)
+    allocator.borrow_credit(*pool);
+  return made;
+}
+
+// The handle to try next, or null.
+[[gnu::cold]] Handle fall_back(const Allocator& allocator, const heaps::Request& request,
+                               Failure failure) {
+  // The old block could not be read, which no fallback changes.
+  if (failure.cause == Cause::kDescribed && !failure.is_shortage() && !failure.lacking)
+    return kNullAllocator;
+  const Traits& traits = allocator.traits();
+  const size_t size = request.alignment > pool::kLargestRequest ? request.alignment : request.size;
+  linux::explain_refusal(allocator.current_kind(size), size, failure, traits.pool_size);
+  if (traits.fallback == kAbortFb)
+    exit_with("out of memory allocating %zu bytes, and the allocator's fallback is abort_fb",
+              request.size);
+  return traits.fallback == kDefaultMemFb ? Handle{kDefaultMemAlloc} : traits.fb_data;
+}
+
 // `allocator` is what `handle` means, or null if it is not one of ours. The alignment rises along
 // the chain, and never falls. `old` is for a realloc.
-void* serve_with_fallbacks(Allocator* allocator, Handle handle, heaps::Request request,
-                           const LiveBlock* old = nullptr) {
+[[gnu::always_inline]] inline void* serve_with_fallbacks(Allocator* allocator, Handle handle,
+                                                         heaps::Request&& request,
+                                                         const LiveBlock* old = nullptr) {
   for (; allocator; allocator = Allocator::find(handle)) {
-    const Traits& traits = allocator->traits();
-    const MemoryKind kind = allocator->current_kind(request.size);
-    request.alignment = std::max(request.alignment, traits.alignment);
-    request.label = allocator->label(request.alignment);
-    request.may_be_plain = request.alignment == traits.alignment && allocator->may_be_plain(kind);
-    request.has_fallback = traits.fallback != kNullFb && traits.fallback != kAbortFb;
-    heaps::Pool* pool = heaps::Pool::shared(kind);
-    const auto [block, failure] =
-        pool ? serve(*pool, request, old) : pool::Allocation{nullptr, kNoRecords};
-    if (block) [[likely]] {
-      if (request.size <= pool::kLargestSmall) allocator->borrow_credit(*pool);
+    const auto [block, failure] = serve(*allocator, request, old);
+    if (block || !(handle = fall_back(*allocator, request, failure))) [[likely]]
       return block;
-    }
-    // The old block could not be read or freed, which no fallback changes.
-    if (failure.cause == Cause::kDescribed && !failure.is_shortage() && !failure.lacking)
-      return nullptr;
-    const size_t size =
-        request.alignment > pool::kLargestRequest ? request.alignment : request.size;
-    linux::explain_refusal(kind, size, failure, traits.pool_size);
-    if (traits.fallback == kNullFb) return nullptr;
-    if (traits.fallback == kAbortFb)
-      exit_with("out of memory allocating %zu bytes, and the allocator's fallback is abort_fb",
-                request.size);
-    handle = traits.fallback == kAllocatorFb ? traits.fb_data : kDefaultMemAlloc;
   }
   heaps::Pool* pool = heaps::Pool::known(handle);
   if (!pool) return serve_from_runtime(handle, request, old);
   request.label = {heaps::kPoolLabel.owner(), std::max(request.alignment, pool::kMinAlignment)};
-  request.may_be_plain = request.label == heaps::kPoolLabel;
+  request.may_be_plain = true;
   request.has_fallback = false;
   const auto [block, failure] = serve(*pool, request, old);
-  pool->provider().describe(failure, request.size);
+  if (failure) pool->provider().describe(failure, request.size);
   return block;
 }
 
@@ -148,7 +159,8 @@ bool deallocate_if_ours(void* address, Handle handle, const void* caller) {
   if (!block.pool) return false;
   if (block.watched) check_freeing_allocator(block, handle, caller);
   release_or_report(block, caller);
-  if (block.size <= pool::kLargestSmall) Allocator::borrow_credit_for_frees(block.label);
+  if (block.label.generation() != 0 && block.size <= pool::kLargestSmall)
+    Allocator::borrow_credit_for_frees(block.label);
   return true;
 }
 

@@ -9,12 +9,12 @@ constinit AddressIndex by_address;
 }  // namespace
 
 std::optional<ompmem_range> find(const void* address) {
-  AddressIndex::Found best{};
-  const auto is_better = [&](const AddressIndex::Entry& it) {
-    return it.end != best.end ? it.end > best.end : it.begin < best.begin;
-  };
-  while (const AddressIndex::Found better = by_address.find(address, is_better)) best = better;
-  return best ? std::optional(ompmem_range{best.begin, best.size()}) : std::nullopt;
+  AddressIndex::Entry best{};
+  by_address.find(address, [&](const AddressIndex::Entry& it) {
+    if (it.end != best.end ? it.end > best.end : it.begin < best.begin) best = it;
+    return false;
+  });
+  return best.end ? std::optional(ompmem_range{best.begin, best.size()}) : std::nullopt;
 }
 
 const List<Pin>& all() { return listed; }

@@ -127,20 +127,33 @@ Failure Heap::with_retries(Attempt attempt) {
   return failure;
 }
 
+[[gnu::always_inline]] inline Heap::Result Heap::take_cached(const Request& request) {
+  const CentralLists& lists = request.plain_lists ? *request.plain_lists : labelled_lists_;
+  const SizeClass size_class = class_of(last_byte(request.size, request.alignment));
+  void* block = ThreadCache::pop(lists.first_bin + size_class);
+  if (block && !request.plain_lists)
+    page_map::labelled_page_of(block).label(block, size_class) = request.label;
+  return {block, {}, request.size};
+}
+
 Allocation Heap::allocate(const Request& request) {
-  Result result{};
+  const bool is_small_block = is_small(request.size, request.alignment);
+  Result result = is_small_block ? take_cached(request) : Result{};
   const auto attempt = [&](RetryLevel level) {
-    result = is_small(request.size, request.alignment) ? allocate_small(request, level)
-                                                       : allocate_large(request, level);
+    result = is_small_block ? allocate_small(request, level) : allocate_large(request, level);
     return result.failure;
   };
-  if (has_pending() && attempt(RetryLevel::kReuse)) [[unlikely]]
+  if (!result.block && has_pending() && attempt(RetryLevel::kReuse)) [[unlikely]]
     pending_frees_->release_for(request.size);
-  if (!result.block && with_retries(attempt)) return {nullptr, result.failure};
-  if (result.dirty_size == 0) return {result.block};
-  const Failure failure = provider().zero(result.block, result.dirty_size);
-  if (failure) Block::at(result.block).free();
-  return {failure ? nullptr : result.block, failure};
+  if (const Failure failure = result.block ? Failure{} : with_retries(attempt))
+    return {nullptr, failure};
+  if (!request.zeroed || result.dirty_size == 0) return {result.block};
+  const Failure failure = provider().zero(result.block, std::min(result.dirty_size, request.size));
+  if (!failure) return {result.block};
+  const Block unused = Block::at(result.block);
+  unused.set_label({});
+  unused.free();
+  return {nullptr, failure};
 }
 
 Failure Heap::reserve(size_t size, bool survives_trim) {
@@ -171,16 +184,14 @@ Heap::Result Heap::refill(CentralLists& lists, SizeClass size_class, bool single
 }
 
 Heap::Result Heap::allocate_small(const Request& request, RetryLevel level) {
-  CentralLists& lists = request.plain_lists ? *request.plain_lists : labelled_lists_;
-  const SizeClass size_class = class_of(last_byte(request.size, request.alignment));
-  Result result{ThreadCache::pop(lists.first_bin + size_class), {}, request.size};
-  if (!result.block) {
-    // A cached block counts as dirty, so whole pages that may need no clearing come one by one.
-    result = refill(lists, size_class, request.zeroed && request.size >= kPageSize, level);
-    if (!result.block) return result;
-  }
-  if (!request.plain_lists) page_map::span_of(result.block)->label_of(result.block) = request.label;
-  result.dirty_size = request.zeroed ? std::min(result.dirty_size, request.size) : 0;
+  // Deferred frees that have been released since the last attempt are in the cache.
+  if (const Result cached = take_cached(request); cached.block) return cached;
+  // A cached block counts as dirty, so whole pages that may need no clearing come one by one.
+  const Result result = refill(request.plain_lists ? *request.plain_lists : labelled_lists_,
+                               class_of(last_byte(request.size, request.alignment)),
+                               request.zeroed && request.size >= kPageSize, level);
+  if (result.block && !request.plain_lists)
+    page_map::span_of(result.block)->label_of(result.block) = request.label;
   return result;
 }
 
@@ -199,7 +210,7 @@ Heap::Result Heap::allocate_large(const Request& request, RetryLevel level) {
   span->labels = nullptr;
   span->label = request.label;
   page_map::set_large(span->base, span);
-  return {span->base, {}, request.zeroed ? std::min(taken.dirty_size, request.size) : 0};
+  return {span->base, {}, taken.dirty_size};
 }
 
 void Heap::free_small(CentralLists& lists, SizeClass size_class, void* block) {

@@ -80,9 +80,10 @@ class Heap {
   struct Result {
     void* block;
     Failure failure;
-    size_t dirty_size = 0;  // What has yet to be cleared.
+    size_t dirty_size = 0;  // The rest is known to be zero.
   };
   Result refill(CentralLists& lists, SizeClass size_class, bool single, RetryLevel level);
+  Result take_cached(const Request& request);
   Result allocate_small(const Request& request, RetryLevel level);
   Result allocate_large(const Request& request, RetryLevel level);
   template <class Attempt>

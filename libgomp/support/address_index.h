@@ -2,7 +2,8 @@
 //
 // A search writes nothing and takes no lock: it is repeated if the index changed meanwhile. It may
 // therefore read an entry that has just left, so entries must be small records of the metadata
-// arena. Only a search that is disturbed again and again waits for the writers' lock.
+// arena. Only a search that keeps being disturbed, or finds a writer descheduled, waits for the
+// lock.
 #pragma once
 
 #include <algorithm>
@@ -31,7 +32,7 @@ class AddressIndex {
     }
   };
 
-  // A copy of an entry. The original may be followed only by one who keeps it from being erased.
+  // A copy of an entry. The original is of use only while it is not erased.
   struct Found : Entry {
     Entry* original;
     explicit operator bool() const { return original != nullptr; }
@@ -56,7 +57,7 @@ class AddressIndex {
   // The innermost range around the address that `accept` takes; of equal ones, the latest.
   template <class Accept>
   Found find(const void* address, Accept accept) const {
-    constexpr int kPatience = 16;
+    constexpr int kPatience = 1000;  // Enough to outlast a change.
     Found found{};
     const auto try_search = [&] {
       const uint64_t version = version_.load(std::memory_order_acquire);

@@ -38,7 +38,7 @@ class Buffer {
     return true;
   }
   [[nodiscard]] bool append(std::span<const T> values) { return insert(size_, values); }
-  [[nodiscard]] bool append(const T& value) { return append({&value, 1}); }
+  [[nodiscard]] bool append(const T& value) { return insert(size_, {&value, 1}); }
 
   template <class Predicate>
   void erase_if(Predicate predicate) {
