@@ -123,6 +123,6 @@ bool drivers_are_closing();
 
 }  // namespace ompmem::plugins
 
-namespace ompmem {  // NOLINT(layers): every layer above speaks of these two.
+namespace ompmem {  // Exempt: every layer above speaks of these two.
 using plugins::Plugin, plugins::PluginDevice;
 }
