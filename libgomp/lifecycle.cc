@@ -4,7 +4,8 @@
 #include "libgomp/heaps/pool.h"
 #include "libgomp/linux/budget.h"
 #include "libgomp/mapping/attachments.h"
-#include "libgomp/mapping/presence.h"
+#include "libgomp/modes/modes.h"
+#include "libgomp/modes/pinnable.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/openmp/llvm_memory.h"
@@ -25,6 +26,7 @@ namespace {
 // In the order of support/lock_rank.h.
 void on_fork(ForkPhase phase) {
   const KeepErrno keep;
+  if (phase == ForkPhase::kLock) modes::pinnable::unpin_for_fork();
   if (phase == ForkPhase::kRepair) {
     plugins::drop_in_child();
     device::usm_ranges::forget_in_child();
@@ -33,8 +35,8 @@ void on_fork(ForkPhase phase) {
     pins::forget_in_child();
   }
   tracing::guard_module_walk(phase);
-  mapping::presence::on_fork(phase);
   guard_object_walk(phase);
+  modes::pinnable::on_fork(phase);
   openmp::llvm_memory::on_fork(phase);
   openmp::on_fork(phase);
   heaps::Pool::on_fork(phase);
@@ -53,12 +55,14 @@ void on_fork(ForkPhase phase) {
   // Before the program can change its directory. Otherwise the settings wait for their first use.
   if (!environment("OMPMEM_TRACE").empty()) tracing::decide_outputs();
   runtimes::libgomp();  // Before the program can make libgomp load its plugins.
+  modes::start();
   openmp::read_initial_allocator();
   runtimes::check_lookup_order();
 }
 
 // After the program's own destructors, which may still free.
 [[gnu::destructor]] void on_exit() {
+  modes::explain_lock_limit();
   tracing::finish_at_exit();
   watch::check_at_exit();
 }

@@ -103,17 +103,24 @@ bool ready_device() {
 
 }  // namespace
 
-PageLocker page_locker() {
+// `find` may load libraries, which must not happen while other threads wait for the choice.
+template <class Find>
+static PageLocker settle_page_locker(Find find) {
   if (plugins::were_dropped()) return {.unavailable = chosen.done() && locker.unavailable};
   if (!chosen.done()) {
     const DriverScope scope;
-    // These two may load libraries, which must not happen while other threads wait below.
     const plugins::Plugins found = plugins::loaded();
-    const WantedDevice wanted = find_wanted_device(found);
+    const WantedDevice wanted = find(found);
     chosen.run([&] { locker = choose(found, wanted); });
     tracing::file::note_backend(locker.name());
   }
   return locker;
+}
+
+PageLocker page_locker() { return settle_page_locker(find_wanted_device); }
+
+PageLocker page_locker_for(PluginDevice device, int number) {
+  return settle_page_locker([=](const plugins::Plugins&) { return WantedDevice{number, device}; });
 }
 
 std::optional<PageLocker> page_locker_if_settled() {

@@ -22,6 +22,9 @@ struct PageLocker {
 // The first call makes the choice, which holds for the life of the process.
 PageLocker page_locker();
 
+// The same without a call of libgomp: this device, if it is capable and no other has been chosen.
+PageLocker page_locker_for(PluginDevice device, int number);
+
 // For allocations that the program did not ask to have pinned: these must not make every MPI rank
 // open GPU 0. So the choice waits until there is just one device, or the program has named one in
 // OMP_DEFAULT_DEVICE or by a hint.

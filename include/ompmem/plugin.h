@@ -136,6 +136,9 @@ void* GOMP_OFFLOAD_device_alloc(int device, size_t size);
 /* After false the memory must still be valid. */
 bool GOMP_OFFLOAD_device_free(int device, void* memory);
 
+/* The size of the device's own memory, or 0 if that is unknown. It must not open the device. */
+size_t GOMP_OFFLOAD_device_memory_size(int device);
+
 /* Clears memory of that device, and copies between any memory and that device's, in either
    direction. Both have finished when they return. */
 bool GOMP_OFFLOAD_device_zero(int device, void* memory, size_t size);

@@ -29,11 +29,12 @@ ompmem_status Fence::use_driver_of(const MemoryKind& kind) {
                 "%s cannot wait for a whole device; give the pool a fence of your own",
                 device->plugin->name);
   driver_ = *device;
+  follows_threads_ = device->plugin != nullptr;
   return OMPMEM_SUCCESS;
 }
 
 void* Fence::current_context() const {
-  if (!driver_.plugin || !driver_.plugin->current_context || plugins::were_dropped())
+  if (!follows_threads_ || !driver_.plugin->current_context || plugins::were_dropped())
     return nullptr;
   const DriverScope scope;
   return driver_.plugin->current_context();

@@ -14,6 +14,9 @@ class Fence {
   Fence() = default;
   Fence(ompmem_fence function, void* data) : function_(function), data_(data) {}
 
+  // The driver's for the device's own context, whatever context a freeing thread has.
+  explicit Fence(PluginDevice device) : driver_(device) {}
+
   ompmem_status use_driver_of(const MemoryKind& kind);
 
   bool waits() const { return function_ || driver_.plugin; }
@@ -29,6 +32,7 @@ class Fence {
   ompmem_fence function_ = nullptr;
   void* data_ = nullptr;
   PluginDevice driver_;
+  bool follows_threads_ = false;
 };
 
 // The device whose work is likeliest to use that memory, or none if there is no GPU.

@@ -32,6 +32,10 @@ class Pool {
   // The same with its handle, or one that has the driver's fence. Null sets the thread's error.
   static Pool* builtin(const MemoryKind& kind, bool fenced = false);
 
+  // A lasting pool of the runtime's own, which fences for every request that this could meet. It
+  // takes over the provider's reference. Null if there is no memory.
+  static Pool* make_private(providers::Provider& provider, const Fence& fence);
+
   // The built-in pools of that space and pinning, on every device and node, keep only a reserve.
   static void trim_like(const MemoryKind& kind);
 
@@ -83,6 +87,7 @@ class Pool {
 
   static Pool* find_or_make(const MemoryKind& kind, providers::Provider* provider,
                             const Fence* fence);
+  static Pool* make_lasting(providers::Provider& provider, const Fence* fence, bool is_private);
   static void close_finalised();
   void open(providers::Provider& provider, const ompmem_pool_config& config, const Fence& fence);
   template <class Slot>
@@ -93,6 +98,7 @@ class Pool {
   providers::Provider* provider_ = nullptr;
   pool::Heap* heap_ = nullptr;
   bool is_builtin_ = false;
+  bool is_private_ = false;
   bool is_custom_ = false;
   bool is_watched_ = false;
   std::atomic<bool> is_cached_{false};

@@ -81,30 +81,44 @@ Pool* Pool::find_or_make(const MemoryKind& kind, providers::Provider* provider,
                          const Fence* fence) {
   const auto find = [&]() -> Pool* {
     for (Pool& pool : builtins)
-      if (pool.kind() == kind && pool.is_fenced() == (fence != nullptr)) return &pool;
+      if (pool.kind() == kind && pool.is_fenced() == (fence != nullptr) && !pool.is_private_)
+        return &pool;
     return nullptr;
   };
   if (Pool* known = find()) [[likely]]
     return known;
-  // While tracing, labelled lists take the bins that plain ones would have had.
-  const bool caches_labelled =
-      !fence && (kind.is_host_accessible() ? !kind.placement.divides_blocks() : tracing::is_on());
   const Lock lock(pools_mutex);
   if (Pool* known = find()) return known;
   if (provider)
     provider->retain();
   else if (!(provider = providers::create_builtin(kind, close_finalised)))
     return nullptr;
+  return make_lasting(*provider, fence, false);
+}
+
+Pool* Pool::make_private(providers::Provider& provider, const Fence& fence) {
+  const Lock lock(pools_mutex);
+  return make_lasting(provider, &fence, true);
+}
+
+// The caller holds the lock.
+Pool* Pool::make_lasting(providers::Provider& provider, const Fence* fence, bool is_private) {
+  const MemoryKind& kind = provider.kind();
+  // While tracing, labelled lists take the bins that plain ones would have had.
+  const bool caches_labelled =
+      !fence && (kind.is_host_accessible() ? !kind.placement.divides_blocks() : tracing::is_on());
   Pool* pool = metadata::create<Pool>();
-  if (!pool || !(pool->heap_ = pool::Heap::create(*provider, &pool->deferred_, caches_labelled))) {
+  if (!pool || !(pool->heap_ = pool::Heap::create(provider, &pool->deferred_, caches_labelled))) {
     metadata::destroy(pool);
-    provider->drop();
+    provider.drop();
     return nullptr;
   }
   ompmem_pool_config config = OMPMEM_POOL_CONFIG_INIT;
   config.fenced = fence != nullptr;
+  if (is_private) config.keep = OMPMEM_KEEP_NOTHING;  // Here it only bounds what accumulates.
   pool->is_builtin_ = true;
-  pool->open(*provider, config, fence ? *fence : Fence());
+  pool->is_private_ = is_private;
+  pool->open(provider, config, fence ? *fence : Fence());
   builtins.push_back(pool);
   return pool;
 }

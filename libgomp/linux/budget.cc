@@ -20,14 +20,6 @@ constinit std::atomic<size_t> pinned{0};
 // Bytes that may be pinned before the kernel's figures are read again.
 constinit std::atomic<size_t> unchecked_room{0};
 
-std::optional<size_t> read_size(const char* name) {
-  const std::string_view text = environment(name);
-  if (text.empty()) return std::nullopt;
-  const std::optional<size_t> size = parse_size(text, total_memory());
-  if (!size) report_error("%s=\"%.*s\" is ignored; write %s", name, OMPMEM_TEXT(text), kSizeForms);
-  return size;
-}
-
 // Pinning makes every page resident at once, so too much of it would call in the OOM killer.
 Failure check_free_memory(size_t size) {
   for (size_t room = unchecked_room; size <= room;)
@@ -45,6 +37,14 @@ Failure check_free_memory(size_t size) {
 }
 
 }  // namespace
+
+std::optional<size_t> read_size(const char* name, std::optional<size_t> whole) {
+  const std::string_view text = environment(name);
+  if (text.empty()) return std::nullopt;
+  const std::optional<size_t> size = parse_size(text, whole ? *whole : total_memory());
+  if (!size) report_error("%s=\"%.*s\" is ignored; write %s", name, OMPMEM_TEXT(text), kSizeForms);
+  return size;
+}
 
 const Budget& budget() {
   static constinit Budget values{};

@@ -13,6 +13,10 @@ struct Budget {
   std::optional<size_t> keep;
 };
 
+// A variable that is a size, or a share of `whole` or else of all memory. A bad one is reported,
+// and counts as unset.
+std::optional<size_t> read_size(const char* name, std::optional<size_t> whole = {});
+
 // Read at first use.
 const Budget& budget();
 size_t total_memory();  // The machine's, or the cgroup's limit.

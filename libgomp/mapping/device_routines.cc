@@ -2,16 +2,15 @@
 // every device of its vendor, at its own address. Clang's programs reach libomptarget's unchanged.
 #include <cerrno>
 #include <functional>
-#include <numeric>
 
 #include "libgomp/device/libgomp_devices.h"
 #include "libgomp/device/usm_ranges.h"
-#include "libgomp/mapping/copies.h"
 #include "libgomp/mapping/device_numbers.h"
 #include "libgomp/mapping/older_libgomp.h"
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/message.h"
+#include "libgomp/tracing/constructs.h"
 
 using namespace ompmem;
 using namespace ompmem::mapping;
@@ -99,12 +98,9 @@ OMPMEM_EXPORT int omp_target_memcpy(void* to, const void* from, size_t length, s
   const Next next;
   to_device = next.owner_of(to, to_device);
   from_device = next.owner_of(from, from_device);
-  const int error =
-      OMPMEM_NEXT(target_memcpy)(to, from, length, to_offset, from_offset, to_device, from_device);
-  if (error == 0 && next.is_libgomp() && tracing::is_on())
-    note_memcpy(static_cast<char*>(to) + to_offset, to_device,
-                static_cast<const char*>(from) + from_offset, from_device, length, OMPMEM_CALLER);
-  return error;
+  const tracing::Construct traced(tracing::format::Construct::kMemcpy, OMPMEM_CALLER);
+  return OMPMEM_NEXT(target_memcpy)(to, from, length, to_offset, from_offset, to_device,
+                                    from_device);
 }
 
 OMPMEM_EXPORT int omp_target_memcpy_async(void* to, const void* from, size_t length,
@@ -124,14 +120,10 @@ OMPMEM_EXPORT int omp_target_memcpy_rect(void* to, const void* from, size_t elem
   const Next next;
   to_device = next.owner_of(to, to_device);
   from_device = next.owner_of(from, from_device);
-  const int result = OMPMEM_NEXT(target_memcpy_rect)(to, from, element_size, dimensions, volume,
-                                                     to_offsets, from_offsets, to_extents,
-                                                     from_extents, to_device, from_device);
-  if (result == 0 && next.is_libgomp() && tracing::is_on())
-    note_memcpy(to, to_device, from, from_device,
-                std::accumulate(volume, volume + dimensions, element_size, std::multiplies()),
-                OMPMEM_CALLER);
-  return result;
+  const tracing::Construct traced(tracing::format::Construct::kMemcpy, OMPMEM_CALLER);
+  return OMPMEM_NEXT(target_memcpy_rect)(to, from, element_size, dimensions, volume, to_offsets,
+                                         from_offsets, to_extents, from_extents, to_device,
+                                         from_device);
 }
 
 OMPMEM_EXPORT int omp_target_memcpy_rect_async(void* to, const void* from, size_t element_size,

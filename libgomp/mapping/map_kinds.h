@@ -82,34 +82,14 @@ constexpr Role role_of(MapKind kind) {
   }
 }
 
-// What an entry does with the program's data. Pointers that libgomp sets up are none.
-struct Transfer {
-  bool is_data = false;
-  bool to = false;
-  bool from = false;
-  bool always = false;
-  bool deletes = false;
-  bool is_empty = false;
-  bool is_private = false;  // Copied each time, and never mapped.
-};
-
-constexpr Transfer transfer_of(MapKind kind) {
-  const bool to = kind & kTo;
-  const bool from = kind & kFrom;
+// Whether an entry maps or copies the program's data. Pointers that libgomp sets up are none.
+constexpr bool moves_data(MapKind kind) {
   switch (kind_of(kind)) {
     case kAlloc ... kToFrom:
-    case kImplicitAlloc ... kImplicitToFrom: return {.is_data = true, .to = to, .from = from};
+    case kImplicitAlloc ... kImplicitToFrom:
     case kAlwaysTo ... kAlwaysToFrom:
-    case kAlwaysPresentTo ... kAlwaysPresentToFrom:
-      return {.is_data = true, .to = to, .from = from, .always = true};
-    case kToPointerSet: return {.is_data = true, .to = true};
-    case kFirstprivate: return {.is_data = true, .to = true, .is_private = true};
-    case kForcePresent:
-    case kRelease: return {.is_data = true};
-    case kDelete: return {.is_data = true, .deletes = true};
-    case kZeroLengthSection: return {.is_data = true, .is_empty = true};
-    case kDeleteZeroLengthSection: return {.is_data = true, .deletes = true, .is_empty = true};
-    default: return {};
+    case kAlwaysPresentTo ... kAlwaysPresentToFrom: return true;
+    default: return false;
   }
 }
 

@@ -3,8 +3,9 @@
 #include "libgomp/device/libgomp_devices.h"
 #include "libgomp/device/table.h"
 #include "libgomp/mapping/attachments.h"
-#include "libgomp/mapping/copies.h"
+#include "libgomp/mapping/clauses.h"
 #include "libgomp/mapping/device_numbers.h"
+#include "libgomp/modes/static_data.h"
 #include "libgomp/offload/progress.h"
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/bits.h"
@@ -15,6 +16,7 @@
 using namespace ompmem;
 using namespace ompmem::mapping;
 using device::usm_ranges::Device;
+using tracing::format::Construct;
 
 namespace {
 
@@ -73,23 +75,9 @@ unsigned flags_for(const Entries& entries, unsigned flags) {
   return entries.can_be_deferred ? flags : flags & ~kNowait;
 }
 
-}  // namespace
-
-// A module's constructor calls this, which is how we meet a libgomp that has come with the module
-// before it has loaded its plugins.
-OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_table, int type,
-                                             const void* image) {
-  runtimes::image_registrar_of(host_table)(version, host_table, type, image);
-  offload::note_image(version, image);
-  plugins::report_missed_settings();
-}
-
-OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t count,
-                                   void** addresses, size_t* sizes, MapKind* kinds, unsigned flags,
-                                   void** depend, void** arguments) {
+void run_region(int number, void (*region)(void*), size_t count, void** addresses, size_t* sizes,
+                MapKind* kinds, unsigned flags, void** depend, void** arguments) {
   const runtimes::Libgomp& runtime = runtimes::offloading();
-  const Copies copies({Construct::kTarget, number, count, addresses, sizes, kinds, OMPMEM_CALLER,
-                       (flags & kNowait) != 0, region});
   const Device device = prepare_device(number, count, addresses);
   if (!device)
     return runtime.target(number, region, count, addresses, sizes, kinds, flags, depend, arguments);
@@ -118,11 +106,41 @@ OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t cou
                  entries.kinds.begin(), flags_for(entries, flags), depend, arguments);
 }
 
+}  // namespace
+
+// A module's constructor calls this, which is how we meet a libgomp that has come with the module
+// before it has loaded its plugins.
+OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_table, int type,
+                                             const void* image) {
+  runtimes::image_registrar_of(host_table)(version, host_table, type, image);
+  offload::note_image(version, image);
+  modes::static_data::add_module(host_table);
+  plugins::report_missed_settings();
+}
+
+OMPMEM_EXPORT void GOMP_offload_unregister_ver(unsigned version, const void* host_table, int type,
+                                               const void* image) {
+  modes::static_data::remove_module(host_table);
+  runtimes::image_registrar_of(host_table, true)(version, host_table, type, image);
+}
+
+OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t count,
+                                   void** addresses, size_t* sizes, MapKind* kinds, unsigned flags,
+                                   void** depend, void** arguments) {
+  const tracing::Construct traced(Construct::kTarget, OMPMEM_CALLER);
+  if (tracing::is_on())
+    trace_clauses(traced, {number, count, addresses, sizes, kinds}, (flags & kNowait) != 0);
+  run_region(number, region, count, addresses, sizes, kinds, flags, depend, arguments);
+  if (tracing::is_on()) trace_region(traced, number, (flags & kNowait) != 0);
+}
+
 OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** addresses, size_t* sizes,
                                         MapKind* kinds) {
   const runtimes::Libgomp& runtime = runtimes::offloading();
-  const Copies copies(
-      {Construct::kTargetData, number, count, addresses, sizes, kinds, OMPMEM_CALLER});
+  const tracing::Construct traced(Construct::kTargetData, OMPMEM_CALLER);
+  const Clauses clauses{number, count, addresses, sizes, kinds};
+  if (tracing::is_on()) trace_clauses(traced, clauses, false);
+  begin_data_region(clauses, OMPMEM_CALLER);
   device::note_mapping_on(device_meant(number, Numbering::kConstruct));
   const Device device = prepare_device(number, count, addresses);
   if (!device) return runtime.target_data(number, count, addresses, sizes, kinds);
@@ -135,15 +153,17 @@ OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** address
 }
 
 OMPMEM_EXPORT void GOMP_target_end_data() {
+  const tracing::Construct traced(Construct::kTargetData, site_of_data_region());
   runtimes::offloading().target_end_data();
-  Copies::end_data_region();
+  end_data_region();
 }
 
 OMPMEM_EXPORT void GOMP_target_update_ext(int number, size_t count, void** addresses, size_t* sizes,
                                           MapKind* kinds, unsigned flags, void** depend) {
   const runtimes::Libgomp& runtime = runtimes::offloading();
-  const Copies copies({Construct::kUpdate, number, count, addresses, sizes, kinds, OMPMEM_CALLER,
-                       (flags & kNowait) != 0});
+  const tracing::Construct traced(Construct::kUpdate, OMPMEM_CALLER);
+  if (tracing::is_on())
+    trace_clauses(traced, {number, count, addresses, sizes, kinds}, (flags & kNowait) != 0);
   const Device device = prepare_device(number, count, addresses);
   if (!device) return runtime.target_update(number, count, addresses, sizes, kinds, flags, depend);
   const Entries entries(device, Entries::Construct::kUpdate, count, addresses, sizes, kinds);
@@ -156,8 +176,10 @@ OMPMEM_EXPORT void GOMP_target_enter_exit_data(int number, size_t count, void** 
                                                size_t* sizes, MapKind* kinds, unsigned flags,
                                                void** depend) {
   const runtimes::Libgomp& runtime = runtimes::offloading();
-  const Copies copies({flags & kExitData ? Construct::kExitData : Construct::kEnterData, number,
-                       count, addresses, sizes, kinds, OMPMEM_CALLER, (flags & kNowait) != 0});
+  const tracing::Construct traced(flags & kExitData ? Construct::kExitData : Construct::kEnterData,
+                                  OMPMEM_CALLER);
+  if (tracing::is_on())
+    trace_clauses(traced, {number, count, addresses, sizes, kinds}, (flags & kNowait) != 0);
   device::note_mapping_on(device_meant(number, Numbering::kConstruct));
   const Device device = prepare_device(number, count, addresses);
   if (!device)

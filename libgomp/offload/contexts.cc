@@ -1,8 +1,11 @@
 #include "libgomp/offload/contexts.h"
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "libgomp/offload/hooks.h"
+#include "libgomp/offload/memory.h"
 #include "libgomp/offload/progress.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
@@ -24,8 +27,8 @@ const Plugin* sharer_of(const TheirPlugin& theirs, int ordinal) {
   return ours && can_share_contexts(*ours) ? ours : nullptr;
 }
 
-// A reset of the shared context destroys what libgomp has there. Its own context would have
-// survived, so libgomp must not find out: it ends the program when it cannot give something back.
+}  // namespace
+
 bool has_lost_everything(const TheirPlugin& theirs, int ordinal) {
   if ((theirs.shared & bit_of(ordinal)) == 0) return false;
   const DriverScope scope;
@@ -33,12 +36,12 @@ bool has_lost_everything(const TheirPlugin& theirs, int ordinal) {
   return !ours || ours->shared_context_was_reset(ordinal);
 }
 
-}  // namespace
-
 int get_num_devices(TheirPlugin& theirs, unsigned requirements) {
   const DriverScope scope;
   note_counting();
   const int count = theirs.device_count = theirs.get_num_devices(requirements);
+  static constinit int counted = 0;  // libgomp numbers the devices in the order of these calls.
+  theirs.first_number = std::exchange(counted, counted + std::max(count, 0));
   // Now, since the other hooks run under a device's lock. A thread that is loading a module takes
   // that while it holds the loader's.
   if (count > 0 && theirs.has_contexts) plugins::loaded();
@@ -56,22 +59,19 @@ bool init_device(TheirPlugin& theirs, int ordinal) {
     if (is_shared) ours->unshare_context(ordinal);
     return false;
   }
-  if (is_shared) theirs.shared |= bit_of(ordinal);
+  if (is_shared) theirs.sharer = ours, theirs.shared |= bit_of(ordinal);
   theirs.open |= bit_of(ordinal);
   return true;
 }
 
 bool fini_device(TheirPlugin& theirs, int ordinal) {
   const DriverScope scope;
+  note_closing(theirs, ordinal);
   if (!has_lost_everything(theirs, ordinal) && !theirs.fini_device(ordinal)) return false;
   theirs.open &= ~bit_of(ordinal);
   if ((theirs.shared.fetch_and(~bit_of(ordinal)) & bit_of(ordinal)) != 0)
     if (const Plugin* ours = sharer_of(theirs, ordinal)) ours->unshare_context(ordinal);
   return true;
-}
-
-bool free(TheirPlugin& theirs, int ordinal, void* memory) {
-  return has_lost_everything(theirs, ordinal) || theirs.free(ordinal, memory);
 }
 
 bool unload_image(TheirPlugin& theirs, int ordinal, unsigned version, const void* image) {

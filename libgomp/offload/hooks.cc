@@ -1,8 +1,10 @@
 #include "libgomp/offload/hooks.h"
 
+#include <algorithm>
 #include <string_view>
 
 #include "libgomp/offload/contexts.h"
+#include "libgomp/offload/memory.h"
 #include "libgomp/offload/progress.h"
 #include "libgomp/support/imports.h"
 #include "libgomp/support/loaded_objects.h"
@@ -34,7 +36,16 @@ void* wrap(std::string_view hook, void* theirs) {
   OMPMEM_WRAP(get_num_devices)
   OMPMEM_WRAP(init_device)
   OMPMEM_WRAP(fini_device)
+  OMPMEM_WRAP(alloc)
   OMPMEM_WRAP(free)
+  OMPMEM_WRAP(host2dev)
+  OMPMEM_WRAP(dev2host)
+  OMPMEM_WRAP(memcpy2d)
+  OMPMEM_WRAP(memcpy3d)
+  OMPMEM_WRAP(run)
+  OMPMEM_WRAP(openacc_async_host2dev)
+  OMPMEM_WRAP(openacc_async_dev2host)
+  OMPMEM_WRAP(openacc_async_queue_callback)
   OMPMEM_WRAP(unload_image)
   OMPMEM_WRAP(openacc_async_destruct)
 #undef OMPMEM_WRAP
@@ -91,6 +102,11 @@ void wrap_hooks_of(const SharedObject& libgomp, bool has_loaded_plugins) {
   } else {
     trace("offload hooks: not wrapped, since libgomp's pointer to dlsym cannot be written");
   }
+}
+
+bool has_wrapped_hooks() {
+  return std::ranges::any_of(their_plugins,
+                             [](const TheirPlugin& it) { return it.run != nullptr; });
 }
 
 bool will_wrap_hooks() { return is_in_place && !counts_devices() && settings().offload_hooks; }

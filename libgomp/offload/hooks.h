@@ -11,6 +11,8 @@ namespace ompmem::offload {
 // libgomp loads its plugins only once, so after that this does nothing. It may be repeated.
 void wrap_hooks_of(const SharedObject& libgomp, bool has_loaded_plugins);
 
+bool has_wrapped_hooks();
+
 // Whether libgomp is yet to load its plugins, and their hooks will then be wrapped.
 bool will_wrap_hooks();
 

@@ -1,9 +1,10 @@
 // The runtime's half of -foffload-memory; redirect/ is the half that is linked into the program.
 #include "libgomp/device/usm.h"
+#include "libgomp/modes/modes.h"
+#include "libgomp/modes/pinnable.h"
 #include "libgomp/openmp/blocks.h"
 #include "libgomp/openmp/fast_path.h"
 #include "libgomp/openmp/modes.h"
-#include "libgomp/os/lock_all.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/export.h"
@@ -17,11 +18,9 @@ using namespace ompmem;
 using namespace ompmem::openmp;
 
 constinit ModeState ompmem_mode_state{.smallest = SIZE_MAX, .has_blocks = false, .is_off = false};
+constinit std::atomic<size_t> ompmem_mode_smallest_tracked{SIZE_MAX};
 
 namespace {
-
-// Below this a copy's latency hides what pinning gains.
-constexpr size_t kSmallestWorthPinning = 64 * kKiB;
 
 constinit std::atomic<Mode> mode{Mode::kNone};
 constinit std::atomic<Mode> expected_mode{Mode::kNone};
@@ -40,7 +39,8 @@ Handle find_allocator() {
     return kNullAllocator;
   }
   if (!possible) {
-    ompmem_mode_state.smallest = SIZE_MAX;
+    modes::explain_lock_limit();
+    ompmem_mode_state.smallest = ompmem_mode_smallest_tracked = SIZE_MAX;
     ompmem_mode_state.is_off = !ompmem_mode_state.has_blocks;
     return kNullAllocator;
   }
@@ -64,7 +64,7 @@ Handle mode_allocator() {
 OMPMEM_EXPORT void GOMP_enable_pinned_mode() {
   const KeepErrno keep;
   static constinit Once once;
-  once.run(os::lock_all_memory);
+  once.run(modes::lock_all_memory);
 }
 
 void ompmem_mode_expect(Mode wanted) { expected_mode = wanted; }
@@ -82,6 +82,7 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
         "-foffload-memory=%s; use one mode throughout",
         name_of(current), name_of(wanted));
   if (wanted == Mode::kPinned) GOMP_enable_pinned_mode();
+  modes::enter();
 
   static constinit Once once;
   once.run([&] {
@@ -95,8 +96,12 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
           "-foffload-memory=%s leaves allocations as they are, since the executable defines or "
           "hides free() itself; link its allocator as a shared library",
           name_of(wanted));
-    if (wanted == Mode::kPinned) accept_device_hints();
-    ompmem_mode_state.smallest = wanted == Mode::kPinned ? kSmallestWorthPinning : 1;
+    if (wanted == Mode::kPinned) {
+      accept_device_hints();
+      modes::pin_copies();
+      ompmem_mode_smallest_tracked = modes::pin_threshold();
+    }
+    ompmem_mode_state.smallest = wanted == Mode::kPinned ? modes::pin_threshold() : 1;
     // Else the driver's first call of that operator could be the program's first allocation.
     if (wanted == Mode::kUnified && redirect == Redirect::kWithOwnNew)
       ompmem_mode_free(ompmem_mode_alloc(1, 1, false, __builtin_return_address(0)),
@@ -132,4 +137,22 @@ bool ompmem_mode_free(void* block, const void* caller) {
   if (!may_be_ours(block)) return false;
   const KeepErrno keep;
   return deallocate_if_ours(block, kNullAllocator, caller);
+}
+
+void ompmem_mode_track(void* block, size_t size, void (*free)(void*)) {
+  if (DriverScope::is_inside()) return;
+  const OutsideForkWindow outside;
+  const KeepErrno keep;
+  modes::pinnable::add_block(block, size, free);
+}
+
+void* ompmem_mode_reuse(size_t size, size_t alignment) {
+  const OutsideForkWindow outside;
+  return DriverScope::is_inside() ? nullptr : modes::pinnable::reuse_block(size, alignment);
+}
+
+bool ompmem_mode_forget(void* block) { return modes::pinnable::free_block(block); }
+
+size_t ompmem_mode_pinned_size(void* block) {
+  return modes::pinnable::pinned_size_or_forget(block);
 }

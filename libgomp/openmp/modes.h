@@ -1,5 +1,5 @@
 // The interface between libompmem and the objects of redirect/. Those are linked into users'
-// programs, so nothing here may change.
+// programs, so nothing here may change, but for additions.
 #pragma once
 
 #include <atomic>
@@ -38,6 +38,20 @@ void* ompmem_mode_realloc(void* our_block, size_t size, const void* caller);
 // 0 and false for a block that is not ours.
 size_t ompmem_mode_size(void* block);
 bool ompmem_mode_free(void* block, const void* caller);
+
+// The next allocator's blocks of at least this size are reported, so that a copy can pin them.
+// SIZE_MAX until the pinned mode has started. None of these changes errno.
+extern constinit std::atomic<size_t> ompmem_mode_smallest_tracked;
+void ompmem_mode_track(void* block, size_t size, void (*free)(void*));
+
+// A freed block that is still pinned, or null.
+void* ompmem_mode_reuse(size_t size, size_t alignment);
+
+// Before any block's free. After true it is not the caller's to free.
+bool ompmem_mode_forget(void* block);
+
+// Before any block's realloc. Unless it gives 0, the block must be copied and freed instead.
+size_t ompmem_mode_pinned_size(void* block);
 
 #pragma GCC visibility pop
 }

@@ -19,24 +19,18 @@ constinit std::atomic<bool> mode_was_entered{false};
 
 }  // namespace
 
-void lock_all_memory() {
+size_t lock_all_memory() {
   // Under a limit, MCL_FUTURE would succeed now and make pthread_create fail later.
-  if (const size_t limit = proven_lock_limit(); limit != kUnlimited) {
-    report_notice(
-        "-foffload-memory=pinned does not lock all memory, since threads could not start under the "
-        "lock limit of %s; set 'ulimit -l unlimited' (Docker: --ulimit memlock=-1; systemd and "
-        "Slurm: LimitMEMLOCK=infinity)",
-        SizeText(limit).c_str());
-    return;
-  }
+  if (const size_t limit = proven_lock_limit(); limit != kUnlimited) return limit;
   // The system call, because sanitizers replace mlockall() with a function that does nothing.
   if (syscall(SYS_mlockall, MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT) != 0) {
     report_notice(
         "-foffload-memory=pinned cannot lock all memory: mlockall: %m; it needs Linux 4.4");
-    return;
+    return kUnlimited;
   }
   trace("mlockall: all memory is locked");
   mode_was_entered = true;
+  return kUnlimited;
 }
 
 bool is_locked_by_mode(char* fresh_mapping) {

@@ -5,8 +5,8 @@
 
 namespace ompmem::os {
 
-// Says why, and carries on, if it cannot be done safely.
-void lock_all_memory();
+// Returns the lock limit that forbids it, or kUnlimited. It reports any other failure itself.
+size_t lock_all_memory();
 
 // Whether the mode has locked a mapping that was just made. The program may have ended it with
 // munlockall, and fork ends it too.

@@ -210,6 +210,8 @@ Plugins loaded() {
   return {{usable, usable_count}, chosen_by_user, {refused, refused_count}};
 }
 
+bool have_devices() { return loading.done() && loaded().device_count() != 0; }
+
 void drop_in_child() { dropped = drivers_touched; }
 
 bool were_dropped() { return dropped; }

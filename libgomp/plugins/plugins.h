@@ -35,6 +35,7 @@ namespace ompmem::plugins {
   HOOK(last_error_code)           \
   HOOK(device_alloc)              \
   HOOK(device_free)               \
+  HOOK(device_memory_size)        \
   HOOK(device_zero)               \
   HOOK(device_copy)               \
   HOOK(copy_start)                \
@@ -110,6 +111,7 @@ struct Plugins {
 // The first call loads the plugins, and with them the drivers, and counts their devices.
 // A child forked after that has none: drivers do not survive fork.
 Plugins loaded();
+bool have_devices();  // False too if they have not been loaded.
 void drop_in_child();
 bool were_dropped();
 

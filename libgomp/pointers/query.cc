@@ -24,7 +24,7 @@ std::optional<ompmem_pointer_info> describe_ours(const void* address) {
   return lender ? std::optional(info_of(lender->kind(), range)) : std::nullopt;
 }
 
-ompmem_status ask_drivers(const void* address, ompmem_pointer_info& info, PluginDevice* owner) {
+ompmem_status ask_drivers(const void* address, ompmem_pointer_info& info, PluginDevice& owner) {
   for (const Plugin& plugin : plugins::loaded().usable) {
     if (!plugin.query_pointer || plugin.device_count == 0) continue;
     ompmem_plugin_allocation allocation{};
@@ -33,18 +33,16 @@ ompmem_status ask_drivers(const void* address, ompmem_pointer_info& info, Plugin
     if (allocation.memory == OMPMEM_PLUGIN_UNKNOWN) continue;
     MemoryKind kind{.pinned = true};
     if (allocation.memory != OMPMEM_PLUGIN_PINNED)
-      kind = {allocation.memory == OMPMEM_PLUGIN_USM ? Space::kUnified : Space::kDevice, false,
-              device::number_of({&plugin, allocation.device})};
+      kind = {allocation.memory == OMPMEM_PLUGIN_USM ? Space::kUnified : Space::kDevice};
     info = info_of(kind, {allocation.base, allocation.size});
-    if (owner) *owner = {&plugin, allocation.device};
+    owner = {&plugin, allocation.device};
     break;
   }
   return OMPMEM_SUCCESS;
 }
 
-}  // namespace
-
-ompmem_status describe(const void* address, ompmem_pointer_info& info, PluginDevice* owner) {
+// Memory that only a driver knows gets no device number here.
+ompmem_status look_up(const void* address, ompmem_pointer_info& info, PluginDevice& owner) {
   const std::optional<ompmem_pointer_info> ours = describe_ours(address);
   info = ours.value_or(info_of({}));
   if (info.kind != OMPMEM_KIND_PAGEABLE) return OMPMEM_SUCCESS;
@@ -55,6 +53,22 @@ ompmem_status describe(const void* address, ompmem_pointer_info& info, PluginDev
     return OMPMEM_SUCCESS;
   }
   return ours || !address ? OMPMEM_SUCCESS : ask_drivers(address, info, owner);
+}
+
+}  // namespace
+
+ompmem_status describe(const void* address, ompmem_pointer_info& info, PluginDevice* owner) {
+  PluginDevice found;
+  const ompmem_status status = look_up(address, info, found);
+  if (found.plugin && info.kind != OMPMEM_KIND_PINNED) info.device = device::number_of(found);
+  if (found.plugin && owner) *owner = found;
+  return status;
+}
+
+ompmem_kind kind_of(const void* address) {
+  ompmem_pointer_info info;
+  PluginDevice unwanted;
+  return look_up(address, info, unwanted) ? OMPMEM_KIND_PAGEABLE : info.kind;
 }
 
 }  // namespace ompmem::pointers

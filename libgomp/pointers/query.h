@@ -10,4 +10,7 @@ namespace ompmem::pointers {
 ompmem_status describe(const void* address, ompmem_pointer_info& info,
                        PluginDevice* owner = nullptr);
 
+// Only the kind, which never needs a call of libgomp.
+ompmem_kind kind_of(const void* address);
+
 }  // namespace ompmem::pointers

@@ -21,7 +21,7 @@ TakenSpan Extents::reuse(const SpanRequest& request) {
   const Lock lock(mutex_);
   const auto fits = [&](const Span& span) {
     if (padding(span.base, request.alignment) + request.size > span.size) return false;
-    if (policy_.one_block_per_chunk)
+    if (std::max(request.size, span.size) > policy_.exact_chunk_above)
       return span.fills_chunk() && is_aligned(span.base, request.alignment) &&
              span.size == align_up(request.size, policy_.granule);
     if (!span.fills_chunk() || span.chunk->use == Use::kReserved || request.is_thorough())
@@ -158,7 +158,7 @@ Failure Extents::reserve(size_t size, bool survives_trim, bool thorough) {
 }
 
 size_t Extents::plan_chunk(const SpanRequest& request) const {
-  if (policy_.one_block_per_chunk) return align_up(request.size, policy_.granule);
+  if (request.size > policy_.exact_chunk_above) return align_up(request.size, policy_.granule);
   const size_t held = tiling_.held(request.use);
   const bool small = request.use == Use::kSmall;
   size_t growth = std::clamp(held / policy_.growth_divisor, policy_.min_chunk,
@@ -185,7 +185,7 @@ size_t Extents::plan_chunk(const SpanRequest& request) const {
 Failure Extents::resize(Span* span, size_t size, size_t alignment, bool thorough) {
   {
     const Lock lock(mutex_);
-    if (span->inherited || policy_.one_block_per_chunk || !tiling_.reserve_records())
+    if (span->inherited || span->size > policy_.exact_chunk_above || !tiling_.reserve_records())
       return kRefused;
     const Span* above = span->above;
     const size_t room = span->size + (above && above->is_free ? above->size : 0);

@@ -37,8 +37,8 @@ struct Policy {
   size_t max_large_chunk = 0;
   bool affords_huge_pages = false;  // Chunks may be rounded up to whole ones.
   size_t own_chunk_from = 0;  // A first-time block of this size gets a chunk of exactly its size.
-  // Every large block does, and neither is resized: where its pages lie depends on its size.
-  bool one_block_per_chunk = false;
+  // Above this size every block does, and keeps it to itself. Neither is resized.
+  size_t exact_chunk_above = SIZE_MAX;
   size_t keep = 0;  // Bytes of free chunks kept without evidence that they are needed.
   bool learns_to_keep = true;
   size_t reserve = 0;       // Bytes of free chunks kept when the heap has no users.

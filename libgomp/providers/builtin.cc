@@ -26,7 +26,8 @@ class HostProvider final : public Provider {
                              ? std::min(os::lock_limit(), linux::budget().pinned_limit)
                              : kUnlimited;
     pool::Policy policy = policy_for(from_driver, limit);
-    policy.one_block_per_chunk = kind_.placement.divides_blocks();
+    // Where a divided block's pages lie depends on its size.
+    if (kind_.placement.divides_blocks()) policy.exact_chunk_above = 0;
     return policy;
   }
 

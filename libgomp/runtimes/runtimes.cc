@@ -138,6 +138,7 @@ bool look_up(Libgomp& runtime) {
                         next("GOMP_target_update_ext", runtime.target_update) &&
                         next("GOMP_target_enter_exit_data", runtime.target_enter_exit_data);
   libgomp.find("GOMP_offload_register_ver", runtime.register_image);
+  libgomp.find("GOMP_offload_unregister_ver", runtime.unregister_image);
   libgomp.find("GOMP_taskwait", runtime.taskwait);
   libgomp.find("GOMP_taskwait_depend", runtime.taskwait_depend);
   libgomp.find("omp_target_alloc", runtime.target_alloc);
@@ -275,19 +276,19 @@ const Libgomp& offloading() {
 }
 
 // A process may have several copies of libgomp, and OpenACC's calls go to the module's own.
-RegisterImage* image_registrar_of(const void* host_table) {
+RegisterImage* image_registrar_of(const void* host_table, bool to_unregister) {
   const Libgomp& runtime = require_libgomp();
-  constexpr char kName[] = "GOMP_offload_register_ver";
+  const char* name = to_unregister ? "GOMP_offload_unregister_ver" : "GOMP_offload_register_ver";
   RegisterImage* found = nullptr;
-  if (SharedObject::next().find(kName, found)) return found;
+  if (SharedObject::next().find(name, found)) return found;
   void* const module = dlopen(path_of(host_table), RTLD_LAZY | RTLD_NOLOAD);
-  const bool is_its_own = module && SharedObject(module).find(kName, found) &&
+  const bool is_its_own = module && SharedObject(module).find(name, found) &&
                           is_libgomp(file_name(path_of(reinterpret_cast<void*>(found))));
   if (module)
     dlclose(module);
   else
     dlerror();  // The program must not find our error there.
-  return is_its_own ? found : runtime.register_image;
+  return is_its_own ? found : to_unregister ? runtime.unregister_image : runtime.register_image;
 }
 
 int default_device() {

@@ -66,6 +66,7 @@ struct Libgomp : DeviceRoutines {
   DataConstruct* target_update;
   DataConstruct* target_enter_exit_data;
   RegisterImage* register_image;
+  RegisterImage* unregister_image;
   void (*taskwait)();
   void (*taskwait_depend)(void** depend);
   void* (*target_alloc)(size_t size, int device);
@@ -93,7 +94,7 @@ bool could_be_libgomps_block(const void* block);
 const Libgomp& offloading();
 
 // Where the offload image of the module with that table would be registered without us.
-RegisterImage* image_registrar_of(const void* host_table);
+RegisterImage* image_registrar_of(const void* host_table, bool to_unregister = false);
 
 // libomp's own routines. Its omp_* allocator routines would call back into our __kmpc_* ones, so
 // these are the latter. Any call starts libomp, which may then call our __kmpc_init_allocator.

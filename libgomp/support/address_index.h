@@ -57,12 +57,18 @@ class AddressIndex {
   // The innermost range around the address that `accept` takes; of equal ones, the latest.
   template <class Accept>
   Found find(const void* address, Accept accept) const {
+    return find_overlap(address, address, accept);
+  }
+
+  // The same among the ranges that hold any address from `first` to `last`.
+  template <class Accept>
+  Found find_overlap(const void* first, const void* last, Accept accept) const {
     constexpr int kPatience = 1000;  // Enough to outlast a change.
     Found found{};
     const auto try_search = [&] {
       const uint64_t version = version_.load(std::memory_order_acquire);
       found = {};
-      if (version % 2 == 0) search(root_, address, version, accept, found);
+      if (version % 2 == 0) search(root_, first, last, version, accept, found);
       return version % 2 == 0 && is_at(version);
     };
     for (int tries = 0; tries < kPatience; ++tries)
@@ -101,15 +107,15 @@ class AddressIndex {
 
   // True ends the search.
   template <class Accept>
-  bool search(Entry* tree, const void* address, uint64_t version, Accept accept,
+  bool search(Entry* tree, const void* first, const void* last, uint64_t version, Accept accept,
               Found& found) const {
     for (Entry seen; tree; tree = seen.left) {
       seen = read(*tree);
       if (!is_at(version)) return true;
-      if (address >= seen.reach) break;
-      if (address < seen.begin) continue;
-      if (search(seen.right, address, version, accept, found)) return true;
-      if (address < seen.end && accept(seen)) return found = {seen, tree}, true;
+      if (first >= seen.reach) break;
+      if (last < seen.begin) continue;
+      if (search(seen.right, first, last, version, accept, found)) return true;
+      if (first < seen.end && accept(seen)) return found = {seen, tree}, true;
     }
     return false;
   }

@@ -10,8 +10,8 @@ Imports::Imports(const dl_phdr_info& object)
   uintptr_t values[DT_NUM] = {};
   for (const Elf64_Phdr& segment : segments_) {
     if (segment.p_type != PT_DYNAMIC) continue;
-    for (auto* entry = reinterpret_cast<const Elf64_Dyn*>(base_ + segment.p_vaddr);
-         entry->d_tag != DT_NULL; ++entry)
+    dynamic_ = reinterpret_cast<const Elf64_Dyn*>(base_ + segment.p_vaddr);
+    for (const Elf64_Dyn* entry = dynamic_; entry->d_tag != DT_NULL; ++entry)
       if (entry->d_tag < DT_NUM) values[entry->d_tag] = entry->d_un.d_val;
   }
   // The loader has added the base already, unless the section is read-only.

@@ -33,6 +33,13 @@ class Imports {
       }
   }
 
+  // The file names of the libraries that the object needs.
+  template <class Visitor>
+  void for_each_needed(Visitor visit) const {
+    for (const Elf64_Dyn* entry = dynamic_; entry && entry->d_tag != DT_NULL; ++entry)
+      if (entry->d_tag == DT_NEEDED) visit(names_ + entry->d_un.d_val);
+  }
+
   // False if the slot cannot be written. The loader must have finished with the object.
   bool replace(const Import& import, void* function) const;
 
@@ -44,6 +51,7 @@ class Imports {
   std::span<const Elf64_Rela> relocations_[2];
   const Elf64_Sym* symbols_ = nullptr;
   const char* names_ = nullptr;
+  const Elf64_Dyn* dynamic_ = nullptr;
 };
 
 }  // namespace ompmem

@@ -15,8 +15,8 @@ enum class LockRank : uint8_t {
   kDeviceOpening,
   kReductions,
   // The rest are held over no such call. These are held across fork.
-  kPresence,
   kObjectWalk,
+  kPinnableRanges,
   kLlvmRecords,
   kAllocators,
   kPools,

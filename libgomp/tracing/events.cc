@@ -102,11 +102,16 @@ void refused(const MemoryKind& kind, size_t size, Sequel sequel, const void* cal
 }
 
 void copied(const Block& host_side, int device, format::Construct construct, uint8_t flags,
-            const void* caller) {
+            const void* caller, format::Obstacle obstacle) {
   Record record =
       record_of(Type::kCopy, host_side, address_of(caller), flags, static_cast<uint8_t>(construct));
   record.device = static_cast<int16_t>(device);
+  record.length = static_cast<uint16_t>(obstacle);
   tell(record, caller);
+}
+
+void noticed(Type type, const void* caller) {
+  tell(record_of(type, {}, address_of(caller), 0), caller);
 }
 
 void note_activity() {

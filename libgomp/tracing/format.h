@@ -47,6 +47,8 @@ enum class Type : uint8_t {
   kCopy = 10,      // address on the host, size; value: the call site; detail: a Construct.
   kModule = 11,    // address and size of its image; value: the load bias. See Record::length.
   kText = 12,      // The next kTextBytes of the record before, in address, size and value.
+  kOnHost = 13,    // A target region that was meant for a device ran on the host; value: its site.
+  kUnseen = 14,    // libgomp uses a device, but its copies cannot be traced.
 };
 
 // As ompmem_kind.
@@ -64,6 +66,19 @@ enum class Construct : uint8_t {
   kExitData = 3,
   kUpdate = 4,
   kMemcpy = 5,  // omp_target_memcpy and omp_target_memcpy_rect.
+  kOther = 6,   // OpenACC, and asynchronous routines. It has no site.
+};
+
+// Record::length of a kCopy of pageable memory: why it was not pinned.
+enum class Obstacle : uint16_t {
+  kUnknown = 0,
+  kNoMode = 1,      // The program does not run in the pinned mode.
+  kSmall = 2,       // The copy is below OMPMEM_PIN_THRESHOLD.
+  kUntracked = 3,   // The stack or a mapping of the program's, outside a target data region.
+  kSparse = 4,      // Most of the block is untouched.
+  kShortLived = 5,  // Blocks have been freed before their pins paid.
+  kRefused = 6,     // By a limit or the driver.
+  kDevice = 7,      // libgomp does not use the device in the context of a plugin that can pin.
 };
 
 // Record::flags.
@@ -87,7 +102,7 @@ struct Record {
   uint8_t flags;
   int16_t device;  // OpenMP's number for USM, device memory and copies; else kHost.
   // A kModule has this many bytes in the kText records that directly follow it: `detail` bytes of
-  // build id, and then its path.
+  // build id, and then its path. A kCopy has an Obstacle here.
   uint16_t length;
   uint64_t address;
   uint64_t size;

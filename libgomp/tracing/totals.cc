@@ -20,8 +20,10 @@ using Counter = std::atomic<uint64_t>;
 struct alignas(kCacheLine) Row {
   Counter live, peak, allocations, fallbacks, failures;
   Counter mapped, from_driver, calls, nanoseconds;
+  Counter copied;
 };
 constinit Row rows[format::kKindCount] = {};
+constinit Counter regions_on_host{0};
 constinit std::atomic<bool> is_active{false};
 
 Row& row_of(const Record& record) { return rows[static_cast<unsigned>(record.kind)]; }
@@ -38,6 +40,8 @@ void count_block(const Record& record) {
   if (record.type == Type::kFree) row.live -= record.size;
   if (record.type == Type::kRefusal)
     ++(format::Sequel{record.detail} == format::Sequel::kFallback ? row.fallbacks : row.failures);
+  if (record.type == Type::kCopy && !(record.flags & format::kNotCopied)) row.copied += record.size;
+  if (record.type == Type::kOnHost) ++regions_on_host;
   if (record.type != Type::kAllocate) return;
   ++row.allocations;
   const uint64_t live = row.live += record.size;
@@ -66,8 +70,9 @@ size_t start_in_child() {
     mapped += row.mapped.exchange(0);
     row.peak = row.live.load();
     row.allocations = row.fallbacks = row.failures = 0;
-    row.from_driver = row.calls = row.nanoseconds = 0;
+    row.from_driver = row.calls = row.nanoseconds = row.copied = 0;
   }
+  regions_on_host = 0;
   is_active = false;
   return rows[static_cast<unsigned>(format::Kind::kPageable)].mapped = mapped;
 }
@@ -99,6 +104,20 @@ void print() {
                        row.fallbacks.load(), row.failures.load(), row.calls.load(),
                        microseconds / 1000, microseconds % 1000);
   }
+  uint64_t copied = 0;
+  for (const Row& row : rows) copied += row.copied;
+  if (copied != 0)
+    length += snprintf(
+        table + length, sizeof table - length,
+        "ompmem: libgomp copied %s, %d%% of it from or to pinned memory\n",
+        SizeText(copied).c_str(),
+        static_cast<int>(
+            100.0 * static_cast<double>(rows[static_cast<unsigned>(format::Kind::kPinned)].copied) /
+            static_cast<double>(copied)));
+  if (regions_on_host != 0)
+    length += snprintf(table + length, sizeof table - length,
+                       "ompmem: %" PRIu64 " target region(s) ran on the host; see `ompmem info`\n",
+                       regions_on_host.load());
   print_lines({table, length});
 }
 

@@ -42,6 +42,14 @@ bool GOMP_OFFLOAD_device_free(int device, void* memory) {
   return is_freed(CALL_ON(device, cuMemFree, as_device_pointer(memory)));
 }
 
+size_t GOMP_OFFLOAD_device_memory_size(int ordinal) {
+  Device device = 0;
+  size_t size = 0;
+  const bool is_known = driver() && OMPMEM_CUDA_TRY(cuDeviceGet, &device, ordinal) &&
+                        OMPMEM_CUDA_TRY(cuDeviceTotalMem, &size, device);
+  return is_known ? size : 0;
+}
+
 bool GOMP_OFFLOAD_device_zero(int device, void* memory, size_t size) {
   return on_device(device, [=] { return clear(as_device_pointer(memory), size); }) == kSuccess;
 }

@@ -82,6 +82,7 @@ struct Location {
   FUNCTION(cuGetErrorString, cuGetErrorString, (Result, const char**))                        \
   FUNCTION(cuDeviceGetCount, cuDeviceGetCount, (int*))                                        \
   FUNCTION(cuDeviceGet, cuDeviceGet, (Device*, int))                                          \
+  FUNCTION(cuDeviceTotalMem, cuDeviceTotalMem_v2, (size_t*, Device))                          \
   FUNCTION(cuDeviceGetAttribute, cuDeviceGetAttribute, (int*, int, Device))                   \
   FUNCTION(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, (Context*, Device))            \
   FUNCTION(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2, (Device))                 \

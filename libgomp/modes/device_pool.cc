@@ -1,0 +1,157 @@
+#include "libgomp/modes/device_pool.h"
+
+#include "libgomp/device/table.h"
+#include "libgomp/heaps/blocks.h"
+#include "libgomp/linux/budget.h"
+#include "libgomp/offload/progress.h"
+#include "libgomp/providers/raw.h"
+#include "libgomp/support/driver_scope.h"
+#include "libgomp/support/message.h"
+#include "libgomp/support/settings.h"
+#include "libgomp/support/text.h"
+#include "libgomp/tracing/constructs.h"
+
+namespace ompmem::modes::device_pool {
+namespace {
+
+constexpr char kSetting[] = "OMPMEM_DEVICE_POOL";
+
+// Of what a pool may keep, this part may await the fence. The rest is for idle chunks.
+constexpr size_t kPendingDivisor = 4;
+
+// It calls only our own plugin, since libgomp holds the device's lock. For the same reason its
+// shortage trims no other pool: scratch may be libgomp's.
+class MapProvider final : public providers::RawProvider {
+ public:
+  MapProvider(const offload::OpenDevice& device, size_t keep)
+      : RawProvider({Space::kDevice, false, device.number}, true),
+        device_(device.ours),
+        keep_(keep) {}
+
+  // Small blocks share chunks as they would in the driver, and no others do: a block that stays
+  // must not hold more of the card than it would without the pool.
+  pool::Policy policy() override {
+    return {.multiple = kHugePage,
+            .min_chunk = kHugePage,
+            .max_small_chunk = kHugePage,
+            .max_large_chunk = kHugePage,
+            .own_chunk_from = kHugePage / 2,
+            .exact_chunk_above = kHugePage,
+            .keep = keep_ - keep_ / kPendingDivisor,
+            .learns_to_keep = false};
+  }
+
+  bool consumes(Resource resource) const override {
+    return resource == kFirstDevice + kind_.device;
+  }
+
+ private:
+  Failure take(size_t size, size_t, void*& memory) override {
+    const DriverScope scope;
+    tracing::Call call(tracing::Type::kAcquire);
+    memory = device_.plugin->device_alloc(device_.ordinal, size);
+    call.end(memory != nullptr, kind_, tracing::Source::kDriver, memory, size);
+    return memory ? OMPMEM_SUCCESS : device_.plugin->fail(device_.ordinal, "allocate its memory");
+  }
+
+  Failure give(void* memory, size_t size) override {
+    if (plugins::drivers_are_closing()) return kRefused;
+    const DriverScope scope;
+    tracing::Call call(tracing::Type::kRelease);
+    const bool freed =
+        device_.plugin->has_lost(memory) || device_.plugin->device_free(device_.ordinal, memory);
+    call.end(freed, kind_, tracing::Source::kDriver, memory, size);
+    return freed ? Failure{} : kRefused;
+  }
+
+  void destroy() override { metadata::destroy(this); }
+
+  PluginDevice device_;
+  size_t keep_;
+};
+
+struct DevicePool {
+  Once made;
+  std::atomic<heaps::Pool*> pool{nullptr};
+  size_t most_pending = 0;
+};
+constinit DevicePool pools[device::kMostDevices];
+constinit std::atomic<bool> is_default{false};
+
+// A switch, or a size. 0 is no pool.
+size_t wanted_keep(size_t card) {
+  const size_t usual = card / 32;
+  const std::string_view text = environment(kSetting);
+  if (text.empty()) return is_default ? usual : 0;
+  if (const std::optional<bool> is_on = parse_switch(text);
+      is_on && parse_integer<size_t>(text) <= 1u)
+    return *is_on ? usual : 0;
+  return std::min(linux::read_size(kSetting, card).value_or(is_default ? usual : 0), card);
+}
+
+void make(const offload::OpenDevice& device, DevicePool& result) {
+  const Plugin* plugin = device.ours.plugin;
+  const DriverScope scope;
+  // Under that requirement libgomp allocates only for omp_target_alloc, and scratch comes from
+  // there.
+  if (!plugin || !plugin->device_alloc || !plugin->device_free || !plugin->fence ||
+      !plugin->device_memory_size || offload::requires_shared_memory()) {
+    if (!environment(kSetting).empty() && wanted_keep(SIZE_MAX) != 0)
+      report_notice(
+          "%s has no effect on device %d: it needs an NVIDIA GPU that libgomp uses in "
+          "its primary context, and no `requires unified_shared_memory`",
+          kSetting, device.number);
+    return;
+  }
+  if (!is_default && environment(kSetting).empty()) return;
+  const size_t keep = std::min(wanted_keep(plugin->device_memory_size(device.ours.ordinal)),
+                               linux::budget().keep.value_or(SIZE_MAX));
+  auto* provider = keep != 0 ? metadata::create<MapProvider>(device, keep) : nullptr;
+  if (!provider) return;
+  result.most_pending = keep / kPendingDivisor;
+  result.pool = heaps::Pool::make_private(*provider, heaps::Fence(device.ours));
+  trace("device %d: its pool keeps up to %zu bytes", device.number, keep);
+}
+
+heaps::Pool* known_pool(const offload::OpenDevice& device) {
+  return device.number < device::kMostDevices ? pools[device.number].pool.load() : nullptr;
+}
+
+}  // namespace
+
+void use_by_default() { is_default = true; }
+
+void* allocate(const offload::OpenDevice& device, size_t size) {
+  if (device.number >= device::kMostDevices || size == 0) return nullptr;
+  DevicePool& own = pools[device.number];
+  own.made.run([&] { make(device, own); });
+  heaps::Pool* pool = own.pool;
+  if (!pool || !device.ours.plugin) return nullptr;
+  // A reset has taken the chunks with it.
+  if (const DriverScope scope; device.ours.plugin->shared_context_was_reset(device.ours.ordinal))
+    return nullptr;
+  const tracing::FallbackFollows libgomps_plugin;
+  return heaps::allocate(*pool, {size, 1, false, tracing::Construct::current_site()}).block;
+}
+
+std::optional<bool> free(const offload::OpenDevice& device, void* memory) {
+  heaps::Pool* pool = known_pool(device);
+  const heaps::LiveBlock block = pool ? heaps::locate(memory, pool) : heaps::LiveBlock{};
+  if (!block.pool) return std::nullopt;
+  if (block.address != memory || !heaps::is_live(block, true)) {
+    report_error("%p is no live block of device %d; free what omp_target_alloc gave, once", memory,
+                 device.number);
+    return false;
+  }
+  // Without a record for it the block is lost, which is better than libgomp's end of the program.
+  heaps::release(block, tracing::Construct::current_site());
+  if (pool->deferred().bytes() > pools[device.number].most_pending && !offload::is_in_callback())
+    pool->deferred().fence();
+  return true;
+}
+
+void close(const offload::OpenDevice& device) {
+  if (heaps::Pool* pool = known_pool(device); pool && !plugins::drivers_are_closing()) pool->trim();
+}
+
+}  // namespace ompmem::modes::device_pool

@@ -1,0 +1,27 @@
+// What -foffload-memory does between libgomp and its plugins.
+#pragma once
+
+#include <cstddef>
+
+#include "libgomp/support/process.h"
+
+namespace ompmem::modes {
+
+// From the library's constructor, and so for a program without a mode too.
+void start();
+
+// From now on device memory is pooled, unless the user has said otherwise.
+void enter();
+
+// Locks all memory. If the lock limit forbids that, it is reported only once no driver will pin.
+void lock_all_memory();
+void explain_lock_limit();
+
+// From now on, what libgomp copies is pinned.
+void pin_copies();
+bool pins_copies();
+
+// OMPMEM_PIN_THRESHOLD: the smallest block and copy that are worth pinning.
+size_t pin_threshold();
+
+}  // namespace ompmem::modes

@@ -1,0 +1,376 @@
+#include "libgomp/modes/pinnable.h"
+
+#include <pthread.h>
+
+#include "libgomp/heaps/locate.h"
+#include "libgomp/heaps/pool.h"
+#include "libgomp/linux/budget.h"
+#include "libgomp/modes/modes.h"
+#include "libgomp/os/mapping.h"
+#include "libgomp/pins/pinning.h"
+#include "libgomp/support/driver_scope.h"
+#include "libgomp/support/fork_window.h"
+#include "libgomp/support/message.h"
+#include "libgomp/support/once_per_process.h"
+#include "libgomp/target.h"
+
+namespace ompmem::modes::pinnable {
+
+using tracing::format::Obstacle;
+
+struct Range : AddressIndex::Entry {
+  // A part is what one copy used of static data that is too sparse to pin whole.
+  enum class Type : uint8_t { kBlock, kStatic, kPart, kMapped };
+  enum class State : uint8_t { kPageable, kChanging, kPinned };
+
+  Type type;
+  std::atomic<State> state;      // Changed under the lock.
+  std::atomic<bool> was_copied;  // Since it left the cache.
+  Obstacle obstacle;             // What the last look found, and when the next is due.
+  size_t next_look;
+  std::atomic<size_t> copied;
+  Free* free;
+  Links<Range> pinned_links, cache_links;
+
+  pins::Interval interval() const { return {address_of(begin), address_of(end)}; }
+};
+
+namespace {
+
+using Type = Range::Type;
+using State = Range::State;
+
+// Pinning costs about as much as this many copies of the range gain.
+constexpr size_t kCopiesThatPay = 3;
+
+// After so many pins in a row that ended before that, a range must first be copied that often.
+constexpr unsigned kMostWastedPins = 8;
+
+constexpr size_t kMostCachedBlocks = 64;
+
+// Copies share it, and are so split at pins that stay as they are. It is taken before any Mutex.
+constexpr pthread_rwlock_t kFreeLock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+constinit pthread_rwlock_t copies_lock = kFreeLock;
+
+struct [[nodiscard]] NoCopies {
+  NoCopies() { pthread_rwlock_wrlock(&copies_lock); }
+  NoCopies(const NoCopies&) = delete;
+  ~NoCopies() { pthread_rwlock_unlock(&copies_lock); }
+};
+
+constinit Mutex mutex{LockRank::kPinnableRanges};
+constinit AddressIndex ranges;
+constinit List<Range, &Range::pinned_links> pinned;
+constinit List<Range, &Range::cache_links> cache;  // The oldest first.
+constinit std::atomic<size_t> cached_blocks{0};
+constinit size_t cached_bytes = 0;
+constinit std::atomic<unsigned> wasted_pins{0};
+constinit std::atomic<unsigned> forks_under_way{0};
+
+// Every free in the process asks, so counts by hash turn nearly all away with one load.
+constexpr unsigned kFilterBits = 12;
+constinit std::atomic<uint32_t> filter[1 << kFilterBits] = {};
+std::atomic<uint32_t>& filter_of(const void* block) {
+  return filter[address_of(block) * 0x9e3779b97f4a7c15 >> (64 - kFilterBits)];
+}
+
+Range* range_of(const AddressIndex::Found& found) { return static_cast<Range*>(found.original); }
+
+// The caller of these four holds the lock.
+Range* block_at(const void* block) {
+  return range_of(ranges.find(block, [=](const Range::Entry& it) { return it.owner == block; }));
+}
+
+void enter(Range& range) {
+  ranges.insert(range);
+  if (range.type == Type::kBlock) ++filter_of(range.begin);
+}
+
+void withdraw(Range& range) {
+  ranges.erase(range);
+  if (range.type == Type::kBlock) --filter_of(range.begin);
+}
+
+void leave_cache(Range& range) {
+  cache.remove(&range);
+  --cached_blocks;
+  cached_bytes -= range.size();
+}
+
+// A search sees only an entry's owner: a block's is its own address, and static data's is this.
+constinit char static_owner = 0;
+
+Range* add(Type type, char* begin, size_t size, Free* free = nullptr) {
+  Range* range = metadata::create_zeroed<Range>();
+  if (!range) return nullptr;
+  static_cast<Range::Entry&>(*range) = {begin, begin + size,
+                                        type == Type::kBlock    ? begin
+                                        : type != Type::kMapped ? &static_owner
+                                                                : nullptr};
+  range->type = type;
+  range->free = free;
+  const Lock lock(mutex);
+  enter(*range);
+  return range;
+}
+
+void set_state(Range& range, State state) {
+  if (range.state == State::kPinned) pinned.remove(&range);
+  if (state == State::kPinned) pinned.push_back(&range);
+  range.state = state;
+}
+
+// For a range that the caller has made kChanging.
+bool unpin(Range& range) {
+  const bool is_done = pins::unpin(range.interval()) == OMPMEM_SUCCESS;
+  if (range.copied >= kCopiesThatPay * range.size())
+    wasted_pins = 0;
+  else
+    ++wasted_pins;
+  const Lock lock(mutex);
+  set_state(range, is_done ? State::kPageable : State::kPinned);
+  return is_done;
+}
+
+// Gives back the oldest freed blocks until the rest are within these bounds.
+void shrink_cache(size_t most_bytes, size_t most_blocks) {
+  for (;;) {
+    Range* oldest = nullptr;
+    bool is_pinned = false;
+    {
+      const Lock lock(mutex);
+      if (cached_bytes <= most_bytes && cached_blocks <= most_blocks) return;
+      for (oldest = cache.front(); oldest && oldest->state == State::kChanging;)
+        oldest = cache.next(oldest);
+      if (!oldest) return;
+      leave_cache(*oldest);
+      if ((is_pinned = oldest->state == State::kPinned)) set_state(*oldest, State::kChanging);
+    }
+    if (is_pinned && !unpin(*oldest)) {
+      const Lock lock(mutex);
+      cache.push_front(oldest);
+      ++cached_blocks;
+      cached_bytes += oldest->size();
+      return;
+    }
+    oldest->free(oldest->begin);
+    metadata::destroy(oldest);
+  }
+}
+
+void bound_cache() {
+  if (cached_blocks != 0)
+    shrink_cache(linux::budget().keep.value_or(linux::total_memory() / 16), kMostCachedBlocks);
+}
+
+// Pinning makes every page resident, which a small copy from a huge sparse range does not justify.
+bool is_dense(const Range& range, size_t copied) {
+  const pins::Interval pages = range.interval().pages();
+  return copied >= range.size() / 2 ||
+         copied + os::resident_bytes(pages.base(), pages.size()) >= range.size() / 2;
+}
+
+Obstacle pin(Range& range) {
+  {
+    const Lock lock(mutex);
+    set_state(range, State::kChanging);
+  }
+  Failure failure = pins::pin(range.interval(), nullptr);
+  if (failure.is_shortage()) {
+    shrink_cache(0, 0);
+    pool::Heap::trim_consumers(failure.lacking);
+    failure = pins::pin(range.interval(), nullptr);
+  }
+  static constinit OncePerProcess warning;
+  if (failure.is_shortage() && warning.is_first())
+    report_notice("a copy stays pageable: %s", last_error_text());
+  const Lock lock(mutex);
+  set_state(range, failure ? State::kPageable : State::kPinned);
+  return failure ? Obstacle::kRefused : Obstacle::kUnknown;
+}
+
+// The caller keeps other copies out.
+Obstacle consider(Range& range, const offload::Copy& copy) {
+  const size_t copied = range.copied;
+  if (range.state != State::kPageable) return Obstacle::kUnknown;
+  const bool must_earn_it = wasted_pins >= kMostWastedPins && range.type != Type::kStatic;
+  if (must_earn_it && copied - copy.size < kCopiesThatPay * range.size())
+    return Obstacle::kShortLived;
+  if (is_dense(range, copy.size)) {
+    range.obstacle = pin(range);
+  } else if (Range* part = range.type == Type::kStatic && copy.is_divisible
+                               ? add(Type::kPart, copy.host, copy.size)
+                               : nullptr) {
+    part->copied = copy.size;
+    part->next_look = 2 * copy.size;
+    return part->obstacle = pin(*part);
+  } else {
+    range.obstacle = Obstacle::kSparse;
+  }
+  if (range.obstacle != Obstacle::kUnknown)
+    range.next_look = copied + std::max(copied, range.size() / 16);
+  return range.obstacle;
+}
+
+// The innermost range that holds all of the copy.
+Range* range_around(const char* begin, size_t size) {
+  return range_of(
+      ranges.find(begin, [=](const Range::Entry& it) { return begin + size <= it.end; }));
+}
+
+}  // namespace
+
+void add_block(void* block, size_t size, Free* free) {
+  // Two layers of redirect/ may both report it.
+  if (filter_of(block).load(std::memory_order_relaxed) != 0) {
+    const Lock lock(mutex);
+    if (Range* known = block_at(block); known && known->size() == size)
+      return void(known->free = free);
+  }
+  add(Type::kBlock, static_cast<char*>(block), size, free);
+}
+
+bool free_block(void* block) {
+  if (filter_of(block).load(std::memory_order_relaxed) == 0) [[likely]]
+    return false;
+  bool may_call_driver = false;
+  {
+    const OutsideForkWindow outside;
+    const Lock lock(mutex);
+    Range* range = block_at(block);
+    if (!range) return false;
+    withdraw(*range);
+    if (range->state == State::kPageable) return metadata::destroy(range), false;
+    cache.push_back(range);
+    ++cached_blocks;
+    cached_bytes += range->size();
+    // A driver's own malloc may have got it from the cache, and the driver may hold its locks now.
+    may_call_driver = range->was_copied.exchange(false);
+  }
+  if (may_call_driver && !DriverScope::is_inside() && !offload::is_in_callback()) {
+    const OutsideForkWindow outside;
+    const KeepErrno keep;
+    bound_cache();
+  }
+  return true;
+}
+
+size_t pinned_size_or_forget(void* block) {
+  if (filter_of(block).load(std::memory_order_relaxed) == 0) [[likely]]
+    return 0;
+  const OutsideForkWindow outside;
+  const Lock lock(mutex);
+  Range* range = block_at(block);
+  if (!range || range->state != State::kPageable) return range ? range->size() : 0;
+  withdraw(*range);
+  metadata::destroy(range);
+  return 0;
+}
+
+void* reuse_block(size_t size, size_t alignment) {
+  if (cached_blocks == 0) return nullptr;
+  const Lock lock(mutex);
+  for (Range& range : cache) {
+    if (range.size() != size || range.state == State::kChanging ||
+        !is_aligned(range.begin, alignment))
+      continue;
+    leave_cache(range);
+    enter(range);
+    return range.begin;
+  }
+  return nullptr;
+}
+
+void add_static(char* begin, size_t size) {
+  if (size >= pin_threshold() && !range_around(begin, size)) add(Type::kStatic, begin, size);
+}
+
+Range* add_mapped(char* begin, size_t size) {
+  if (size < pin_threshold()) return nullptr;
+  const heaps::Pool* pool = heaps::locate(begin).pool;
+  if (pool && !pool->kind().is_pageable()) return nullptr;
+  // Another region may end first, so it does not count.
+  const SteadyPins steady(true);
+  const Range* around = range_around(begin, size);
+  return !around || around->type == Type::kMapped ? add(Type::kMapped, begin, size) : nullptr;
+}
+
+void remove(Range& range) {
+  const NoCopies alone;
+  bool is_pinned = false;
+  {
+    const Lock lock(mutex);
+    withdraw(range);
+    if ((is_pinned = range.state == State::kPinned)) set_state(range, State::kChanging);
+  }
+  if (!is_pinned || unpin(range)) return metadata::destroy(&range);
+  report_error("%s; later copies at %p may be wrong, so run without the pinned mode",
+               last_error_text(), static_cast<void*>(range.begin));
+}
+
+void remove_static(char* begin, size_t size) {
+  const auto is_inside = [=](const Range::Entry& it) {
+    return it.owner == &static_owner && it.begin >= begin;
+  };
+  while (Range* range = range_of(ranges.find_overlap(begin, begin + size - 1, is_inside)))
+    remove(*range);
+}
+
+Obstacle pin_for(const offload::Copy& copy) {
+  if (copy.size < pin_threshold()) return Obstacle::kSmall;
+  if (!copy.device.ours.plugin) return Obstacle::kDevice;
+  {
+    const SteadyPins steady(true);
+    Range* range = range_around(copy.host, copy.extent);
+    if (!range) return Obstacle::kUntracked;
+    range->was_copied = true;
+    const size_t copied = range->copied += copy.size;
+    if (range->state != State::kPageable) return Obstacle::kUnknown;
+    // A look costs a system call, or a driver's, so a negative one holds for a while.
+    const bool has_changed = range->obstacle == Obstacle::kSparse && copy.size >= range->size() / 2;
+    if (copied < range->next_look && !has_changed) return range->obstacle;
+  }
+  if (!page_locker_for(copy.device.ours, copy.device.number).can_register())
+    return Obstacle::kDevice;
+  const KeepErrno keep;
+  const NoCopies alone;
+  bound_cache();
+  Range* range = forks_under_way == 0 ? range_around(copy.host, copy.extent) : nullptr;
+  return range ? consider(*range, copy) : Obstacle::kUntracked;
+}
+
+SteadyPins::SteadyPins(bool is_needed) : is_needed_(is_needed) {
+  if (is_needed_) pthread_rwlock_rdlock(&copies_lock);
+}
+
+SteadyPins::~SteadyPins() {
+  if (is_needed_) pthread_rwlock_unlock(&copies_lock);
+}
+
+void trim() { shrink_cache(0, 0); }
+
+void unpin_for_fork() {
+  ++forks_under_way;
+  if (!pins_copies()) return;
+  const NoCopies alone;
+  for (;;) {
+    Range* range = nullptr;
+    {
+      const Lock lock(mutex);
+      if (!(range = pinned.front())) return;
+      set_state(*range, State::kChanging);
+    }
+    if (!unpin(*range)) return;
+  }
+}
+
+void on_fork(ForkPhase phase) {
+  mutex.hold_across_fork(phase);
+  if (phase == ForkPhase::kUnlock) --forks_under_way;
+  if (phase != ForkPhase::kRepair) return;
+  copies_lock = kFreeLock;
+  forks_under_way = 0;
+  while (Range* range = pinned.front()) set_state(*range, State::kPageable);
+}
+
+}  // namespace ompmem::modes::pinnable

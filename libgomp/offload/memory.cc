@@ -1,0 +1,154 @@
+#include "libgomp/offload/memory.h"
+
+#include "libgomp/offload/contexts.h"
+#include "libgomp/support/message.h"
+#include "libgomp/support/metadata.h"
+
+namespace ompmem::offload {
+namespace {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool in_callback = false;
+
+OpenDevice open_device(const TheirPlugin& theirs, int ordinal) {
+  const bool is_shared =
+      ordinal < 64 && (theirs.shared >> ordinal & 1) != 0 && !plugins::were_dropped();
+  return {theirs.first_number + ordinal, {is_shared ? theirs.sharer : nullptr, ordinal}};
+}
+
+// `hook(to, from, size)` makes one piece.
+template <class Hook>
+bool copy(TheirPlugin& theirs, int ordinal, void* to, const void* from, size_t size,
+          bool is_to_host, Hook hook) {
+  const Participant* other = participant;
+  if (!other || size == 0) return hook(to, from, size);
+  auto* const target = static_cast<char*>(to);
+  auto* const source = static_cast<char*>(const_cast<void*>(from));
+  bool is_done = true;
+  other->copy(
+      {open_device(theirs, ordinal), is_to_host ? target : source, size, size, is_to_host, true},
+      [&](size_t offset, size_t piece) {
+        is_done = is_done && hook(target + offset, source + offset, piece);
+      });
+  return is_done;
+}
+
+// One side of a rectangular copy.
+struct Rectangle {
+  int ordinal;
+  const void* base;
+  size_t x, y, z;
+  size_t pitch, rows;
+
+  size_t offset(size_t column, size_t row, size_t plane) const {
+    return ((z + plane) * rows + y + row) * pitch + x + column;
+  }
+};
+
+template <class Hook>
+int copy_rectangle(TheirPlugin& theirs, const Rectangle& to, const Rectangle& from, size_t width,
+                   size_t rows, size_t planes, Hook hook) {
+  const Participant* other = participant;
+  const size_t size = width * rows * planes;
+  if (!other || size == 0 || (to.ordinal < 0) == (from.ordinal < 0)) return hook();
+  const bool is_to_host = to.ordinal < 0;
+  const Rectangle& host = is_to_host ? to : from;
+  const size_t first = host.offset(0, 0, 0);
+  int result = -1;
+  other->copy({open_device(theirs, is_to_host ? from.ordinal : to.ordinal),
+               static_cast<char*>(const_cast<void*>(host.base)) + first, size,
+               host.offset(width, rows - 1, planes - 1) - first, is_to_host, false},
+              [&](size_t, size_t) { result = hook(); });
+  return result;
+}
+
+}  // namespace
+
+bool is_in_callback() { return in_callback; }
+
+void note_closing(const TheirPlugin& theirs, int ordinal) {
+  if (const Participant* other = participant) other->close(open_device(theirs, ordinal));
+}
+
+void* alloc(TheirPlugin& theirs, int ordinal, size_t size) {
+  const Participant* other = participant;
+  void* memory = other ? other->allocate(open_device(theirs, ordinal), size) : nullptr;
+  return memory ? memory : theirs.alloc(ordinal, size);
+}
+
+bool free(TheirPlugin& theirs, int ordinal, void* memory) {
+  if (const Participant* other = participant)
+    if (const std::optional<bool> freed = other->free(open_device(theirs, ordinal), memory))
+      return *freed;
+  return has_lost_everything(theirs, ordinal) || theirs.free(ordinal, memory);
+}
+
+bool host2dev(TheirPlugin& theirs, int ordinal, void* to, const void* from, size_t size) {
+  return copy(theirs, ordinal, to, from, size, false,
+              [&](auto... piece) { return theirs.host2dev(ordinal, piece...); });
+}
+
+bool dev2host(TheirPlugin& theirs, int ordinal, void* to, const void* from, size_t size) {
+  return copy(theirs, ordinal, to, from, size, true,
+              [&](auto... piece) { return theirs.dev2host(ordinal, piece...); });
+}
+
+bool openacc_async_host2dev(TheirPlugin& theirs, int ordinal, void* to, const void* from,
+                            size_t size, void* queue) {
+  return copy(theirs, ordinal, to, from, size, false, [&](auto... piece) {
+    return theirs.openacc_async_host2dev(ordinal, piece..., queue);
+  });
+}
+
+bool openacc_async_dev2host(TheirPlugin& theirs, int ordinal, void* to, const void* from,
+                            size_t size, void* queue) {
+  return copy(theirs, ordinal, to, from, size, true, [&](auto... piece) {
+    return theirs.openacc_async_dev2host(ordinal, piece..., queue);
+  });
+}
+
+int memcpy2d(TheirPlugin& theirs, int to_ordinal, int from_ordinal, size_t width, size_t rows,
+             void* to, size_t to_x, size_t to_y, size_t to_pitch, const void* from, size_t from_x,
+             size_t from_y, size_t from_pitch) {
+  return copy_rectangle(theirs, {to_ordinal, to, to_x, to_y, 0, to_pitch, 0},
+                        {from_ordinal, from, from_x, from_y, 0, from_pitch, 0}, width, rows, 1,
+                        [&] {
+                          return theirs.memcpy2d(to_ordinal, from_ordinal, width, rows, to, to_x,
+                                                 to_y, to_pitch, from, from_x, from_y, from_pitch);
+                        });
+}
+
+int memcpy3d(TheirPlugin& theirs, int to_ordinal, int from_ordinal, size_t width, size_t rows,
+             size_t planes, void* to, size_t to_x, size_t to_y, size_t to_z, size_t to_pitch,
+             size_t to_rows, const void* from, size_t from_x, size_t from_y, size_t from_z,
+             size_t from_pitch, size_t from_rows) {
+  return copy_rectangle(theirs, {to_ordinal, to, to_x, to_y, to_z, to_pitch, to_rows},
+                        {from_ordinal, from, from_x, from_y, from_z, from_pitch, from_rows}, width,
+                        rows, planes, [&] {
+                          return theirs.memcpy3d(to_ordinal, from_ordinal, width, rows, planes, to,
+                                                 to_x, to_y, to_z, to_pitch, to_rows, from, from_x,
+                                                 from_y, from_z, from_pitch, from_rows);
+                        });
+}
+
+void run(TheirPlugin& theirs, int ordinal, void* region, void* data, void** arguments) {
+  if (const Participant* other = participant) other->launch();
+  theirs.run(ordinal, region, data, arguments);
+}
+
+void openacc_async_queue_callback(TheirPlugin& theirs, void* queue, void (*call)(void*),
+                                  void* data) {
+  if (!participant) return theirs.openacc_async_queue_callback(queue, call, data);
+  using Call = std::pair<void (*)(void*), void*>;
+  Call* wanted = metadata::create<Call>(call, data);
+  if (!wanted) exit_with("out of memory for a callback of an OpenACC queue");
+  const auto make = [](void* it) {
+    const auto [function, argument] = *static_cast<Call*>(it);
+    metadata::destroy(static_cast<Call*>(it));
+    const bool was_in_callback = std::exchange(in_callback, true);
+    function(argument);
+    in_callback = was_in_callback;
+  };
+  theirs.openacc_async_queue_callback(queue, make, wanted);
+}
+
+}  // namespace ompmem::offload
