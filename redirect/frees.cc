@@ -1,4 +1,4 @@
-// Every module's free and realloc. They are weak, so that a program's own win.
+// Every module's free and realloc.
 #include <malloc.h>
 
 #include <cstdlib>
@@ -38,7 +38,10 @@ void __ompmem_free(void* block) noexcept { Bypass<redirect_free>::call(block); }
 
 INTERPOSED [[gnu::alias("__ompmem_free")]] void free(void* block) noexcept;
 
-INTERPOSED void* realloc(void* block, size_t size) noexcept {
+void* __ompmem_realloc(void* block, size_t size) noexcept {
+  // The linker binds the executable's own calls to this definition, with no pointer to redirect.
+  if (const void* caller = __builtin_return_address(0); redirected_module.holds(caller))
+    if (void* adopted = try_adopt(block, size, caller)) return adopted;
   const size_t old_size = size_if_ours(block);
   if (old_size == 0) return next_realloc.get()(block, size);
   void* resized = ompmem_mode_realloc(block, size, __builtin_return_address(0));
@@ -48,6 +51,8 @@ INTERPOSED void* realloc(void* block, size_t size) noexcept {
   ompmem_mode_free(block, __builtin_return_address(0));
   return resized;
 }
+
+INTERPOSED [[gnu::alias("__ompmem_realloc")]] void* realloc(void* block, size_t size) noexcept;
 
 INTERPOSED size_t malloc_usable_size(void* block) noexcept {
   const size_t size = size_if_ours(block);

@@ -1,9 +1,12 @@
-// For functions that stand before those of the C and C++ libraries.
+// For functions that stand before those of the C and C++ libraries. All that their files define is
+// weak: a program's own definitions win, and the specs may name the object twice.
 #pragma once
 
 #include <dlfcn.h>
 
 #include <atomic>
+
+#include "libgomp/openmp/modes.h"
 
 #define INTERPOSED [[gnu::weak, gnu::visibility("default")]]
 
@@ -38,8 +41,28 @@ class Next {
   std::atomic<bool> absent_{false};
 };
 
+// A function that costs what a call through the PLT does, once it is known that there is no device.
+template <auto kRedirected>
+class Bypass;
+
+template <class Result, class... Arguments, Result (*kRedirected)(Arguments...)>
+class Bypass<kRedirected> {
+ public:
+  static Result call(Arguments... arguments) {
+    return target_.load(std::memory_order_relaxed)(arguments...);
+  }
+
+  // For kRedirected to call.
+  static void if_off_go_to(Result (*next)(Arguments...)) {
+    if (ompmem_mode_state.is_off.load(std::memory_order_relaxed)) target_ = next;
+  }
+
+ private:
+  static inline std::atomic<Result (*)(Arguments...)> target_{kRedirected};
+};
+
 // dlerror() calls realloc, and a dlsym made from there would free the error that it is working on.
 // So the next free and realloc are found before anything needs them.
-[[gnu::visibility("hidden")]] void find_next_frees();
+[[gnu::weak, gnu::visibility("hidden")]] void find_next_frees();
 
 }  // namespace ompmem::redirect

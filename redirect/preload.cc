@@ -1,8 +1,11 @@
-// -foffload-memory without a link. Before the executable's constructors, its own pointers to the
-// allocation functions are aimed at wrap_*.cc, which is what --wrap would have done.
+// -foffload-memory without a link. Every process of a run inherits this object, shells and
+// launchers too, and those must be able to fork and must not open a GPU. So a process that may be
+// one of them waits until it loads code that uses a GPU.
 #include "redirect/preload.h"
 
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -12,7 +15,6 @@
 
 #include "libgomp/support/imports.h"
 #include "libgomp/support/process.h"
-#include "libgomp/support/shared_object.h"
 #include "libgomp/support/text.h"
 #include "redirect/redirect.h"
 
@@ -21,74 +23,69 @@ using namespace ompmem::redirect;
 using openmp::Mode;
 using openmp::Redirect;
 
-#define WRAPPED_FUNCTIONS(EACH)            \
-  EACH(malloc)                             \
-  EACH(calloc)                             \
-  EACH(realloc)                            \
-  EACH(reallocarray)                       \
-  EACH(aligned_alloc)                      \
-  EACH(memalign)                           \
-  EACH(posix_memalign)                     \
-  EACH(_Znwm)                              \
-  EACH(_Znam)                              \
-  EACH(_ZnwmRKSt9nothrow_t)                \
-  EACH(_ZnamRKSt9nothrow_t)                \
-  EACH(_ZnwmSt11align_val_t)               \
-  EACH(_ZnamSt11align_val_t)               \
-  EACH(_ZnwmSt11align_val_tRKSt9nothrow_t) \
-  EACH(_ZnamSt11align_val_tRKSt9nothrow_t)
-
-// Only their addresses are used.
-#define DECLARE_WRAPPER(name) extern "C" [[gnu::visibility("hidden")]] void __wrap_##name();
-WRAPPED_FUNCTIONS(DECLARE_WRAPPER)
-
 namespace {
 
 constexpr char kOwnExecutable[] = "/proc/self/exe";
 
-void* wrapper_of(std::string_view function) {
-#define MATCH_WRAPPER(name) \
-  if (function == #name) return reinterpret_cast<void*>(__wrap_##name);
-  WRAPPED_FUNCTIONS(MATCH_WRAPPER)
-  return nullptr;
-}
+enum class Stage {
+  kUnborn,
+  kWaiting,
+  kHelper,   // Another executable has the mode.
+  kRunning,  // Libraries are still looked at.
+  kDone,
+};
 
-void report_left_alone(std::string_view what, const char* why) {
-  dprintf(STDERR_FILENO,
-          "ompmem: --offload-memory cannot redirect %.*s in %s: %s; link it with -foffload-memory "
-          "instead\n",
-          OMPMEM_TEXT(what), program_invocation_short_name, why);
+// After the start, these change only under the loader's lock.
+constinit Stage stage = Stage::kUnborn;
+constinit Mode mode = Mode::kNone;
+constinit bool is_named = false;
+constinit pid_t named_process = 0;
+
+void report_no_effect(const char* cause, const char* remedy) {
+  dprintf(STDERR_FILENO, "ompmem: --offload-memory cannot redirect allocations in %s: %s; %s\n",
+          program_invocation_short_name, cause, remedy);
 }
 
 bool is_own_executable(const char* path) {
   struct stat own {};
   struct stat other {};
-  return path && stat(kOwnExecutable, &own) == 0 && stat(path, &other) == 0 &&
-         own.st_dev == other.st_dev && own.st_ino == other.st_ino;
+  return stat(kOwnExecutable, &own) == 0 && stat(path, &other) == 0 && own.st_dev == other.st_dev &&
+         own.st_ino == other.st_ino;
 }
 
-bool imports_any(const Imports& imports, std::string_view prefix) {
+template <class Test>
+bool imports_such(const dl_phdr_info& module, Test test) {
   bool found = false;
-  imports.for_each([&](const Import& import) { found |= import.name.starts_with(prefix); });
+  Imports(module).for_each([&](const Import& import) { found |= test(import.name.data()); });
   return found;
 }
 
-// LLVM's and Intel's runtimes have this routine too.
-bool has_openmp_runtime() { return dlsym(RTLD_DEFAULT, "omp_get_thread_num") != nullptr; }
-
-// Shells and launchers inherit the environment as well, and must be able to fork.
-bool is_meant(const Imports& imports) {
-  if (const char* owner = secure_getenv(kOwnerVariable)) return is_own_executable(owner);
-  if (!has_openmp_runtime())
-    return is_own_executable(secure_getenv(kProgramVariable)) && !imports_any(imports, "execv") &&
-           !imports_any(imports, "execl");
-  if (char path[PATH_MAX]; realpath(kOwnExecutable, path)) setenv(kOwnerVariable, path, 1);
-  return true;
+template <class... Prefixes>
+bool imports_any(const dl_phdr_info& module, Prefixes... prefixes) {
+  return imports_such(module,
+                      [&](const char* name) { return (starts_with(name, prefixes) || ...); });
 }
 
-bool every_free_is_ours(const Imports& imports) {
+bool has_flag(const dl_phdr_info& module) {
+  return !range_of(module).holds(&stage) && imports_any(module, "ompmem_mode_start");
+}
+
+bool offloads(const dl_phdr_info& module) {
+  return imports_any(module, "GOMP_target", "GOACC_parallel", "GOACC_data", "GOACC_enter",
+                     "__tgt_target");
+}
+
+bool is_driver(const dl_phdr_info& module) {
+  return starts_with(file_name_of(module), "libcuda.so") ||
+         starts_with(file_name_of(module), "libhsa-runtime64.so");
+}
+
+// LLVM's and Intel's runtimes have this routine too.
+bool has_openmp_runtime() { return look_up(RTLD_DEFAULT, "omp_get_thread_num") != nullptr; }
+
+bool every_free_is_ours() {
   void* winner = dlsym(RTLD_DEFAULT, "free");
-  imports.for_each([&](const Import& import) {
+  Imports(executable()).for_each([&](const Import& import) {
     // That is the executable's stub then, and a call through it shows where it leads.
     if (import.name != "free" || !import.is_shared || *import.slot == winner) return;
     reinterpret_cast<void (*)(void*)>(dlsym(RTLD_DEFAULT, "free"))(nullptr);
@@ -100,59 +97,145 @@ bool every_free_is_ours(const Imports& imports) {
 // A whole allocator's delete does not end in free(). To stand before it would mismatch new and
 // delete in plugins that bring their own pair, in every process that inherits LD_PRELOAD.
 bool delete_bypasses_free() {
-  void* const next_delete = dlsym(RTLD_NEXT, "_ZdlPv");
-  return next_delete &&
-         module_of(next_delete).dli_fbase == module_of(dlsym(RTLD_NEXT, "malloc")).dli_fbase;
+  return in_same_module(look_up(RTLD_NEXT, "_ZdlPv"), look_up(RTLD_NEXT, "malloc"));
 }
 
-void redirect_imports(const Imports& imports) {
-  const bool keeps_new = delete_bypasses_free();
-  if (keeps_new && imports_any(imports, "_Zn"))
-    report_left_alone("new", "another allocator, such as jemalloc, has replaced delete");
-  imports.for_each([&](const Import& import) {
-    void* const wrapper = wrapper_of(import.name);
-    if (!wrapper || (keeps_new && import.name.starts_with("_Zn"))) return;
-    if (import.is_shared)
-      report_left_alone(import.name, "it takes that function's address and is not a PIE");
-    else if (!imports.replace(import, wrapper))
-      report_left_alone(import.name, "its pointer to that function cannot be written");
+// False, after a message, if the mode cannot apply.
+bool redirect_executable() {
+  if (!every_free_is_ours()) {
+    report_no_effect("the executable or a sanitizer defines free()",
+                     "link its allocator as a shared library, or link a sanitized program with "
+                     "-foffload-memory");
+    return false;
+  }
+  if (executable_exports("malloc") || executable_exports("realloc")) {
+    report_no_effect("the executable defines malloc() or realloc()",
+                     "link its allocator as a shared library");
+    return false;
+  }
+  const bool keeps_new = delete_bypasses_free() && imports_any(executable(), "_Zn");
+  if (keeps_new)
+    dprintf(STDERR_FILENO,
+            "ompmem: --offload-memory cannot redirect new in %s: another allocator, such as "
+            "jemalloc, has replaced delete; link it with -foffload-memory instead\n",
+            program_invocation_short_name);
+  if (redirect_calls(executable(), !keeps_new) == 0 && !keeps_new && mode == Mode::kUnified &&
+      !find_module(has_flag).dlpi_phdr)
+    report_no_effect("the executable imports no allocation function",
+                     "link the library that allocates with -foffload-memory=unified");
+  return true;
+}
+
+// Returns whether the mode now runs by our doing.
+bool start() {
+  stage = Stage::kDone;
+  ompmem_mode_expect(mode);
+  if (has_flag(executable()) || !redirect_executable()) return false;
+  ompmem_mode_start(mode, executable_exports("_Znwm") ? Redirect::kWithOwnNew : Redirect::kReady);
+  if (mode == Mode::kUnified && !offloads(executable())) stage = Stage::kRunning;
+  return true;
+}
+
+void start_late(const dl_phdr_info& cause) {
+  if (start() && mode == Mode::kUnified)
+    dprintf(STDERR_FILENO,
+            "ompmem: --offload-memory cannot redirect the earlier allocations of %s: it might have "
+            "been a launcher until it loaded %s; to cover them, preload its OpenMP runtime, as "
+            "with LD_PRELOAD=libgomp.so.1\n",
+            program_invocation_short_name, file_name_of(cause));
+}
+
+// A launcher may load a driver to list the GPUs, so that counts only in the named program.
+bool ends_waiting(const dl_phdr_info& module) {
+  return offloads(module) || has_flag(module) || (is_named && is_driver(module));
+}
+
+// Says so, once, if the module's target constructs will not get the mode's memory.
+void check(const dl_phdr_info& module) {
+  if (stage != Stage::kHelper && stage != Stage::kRunning) return;
+  if (!offloads(module) || has_flag(module)) return;
+  if (stage == Stage::kHelper)
+    dprintf(STDERR_FILENO,
+            "ompmem: --offload-memory cannot redirect allocations in %s: it was started by %s, "
+            "which has the mode; put ompmem run directly before it\n",
+            program_invocation_short_name, secure_getenv(kOwnerVariable));
+  else if (imports_such(module, is_allocation_function))
+    dprintf(STDERR_FILENO,
+            "ompmem: --offload-memory cannot redirect allocations in %s: it is a library; link it "
+            "with -foffload-memory=unified\n",
+            file_name_of(module));
+  else
+    return;
+  stage = Stage::kDone;
+}
+
+void read_named_program() {
+  const char* const text = secure_getenv(kProgramVariable);
+  if (!text) return;
+  char* rest = nullptr;
+  named_process = static_cast<pid_t>(strtol(text, &rest, 10));
+  is_named = *rest == ':' && is_own_executable(rest + 1);
+}
+
+void decide() {
+  read_named_program();
+  const char* const owner = secure_getenv(kOwnerVariable);
+  if (owner && !is_own_executable(owner)) {
+    stage = has_flag(executable()) ? Stage::kDone : Stage::kHelper;
+  } else if (owner || has_openmp_runtime()) {
+    if (char path[PATH_MAX]; !owner && realpath(kOwnExecutable, path))
+      setenv(kOwnerVariable, path, 1);
+    start();
+  } else if ((is_named && !imports_any(executable(), "execv", "execl")) ||
+             find_module(ends_waiting).dlpi_phdr) {
+    start();
+  } else {
+    stage = Stage::kWaiting;
+  }
+  find_module([](const dl_phdr_info& module) {
+    check(module);
+    return false;
   });
 }
 
-dl_phdr_info executable() {
-  dl_phdr_info first{};
-  const auto take = [](dl_phdr_info* object, size_t, void* data) {
-    *static_cast<dl_phdr_info*>(data) = *object;
-    return 1;
-  };
-  dl_iterate_phdr(take, &first);
-  return first;
+bool has_started_a_process() {
+  siginfo_t child{};
+  rusage ended{};
+  return waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0 ||
+         (getrusage(RUSAGE_CHILDREN, &ended) == 0 && ended.ru_minflt != 0);
 }
 
-void start(Mode mode) {
-  const Imports imports(executable());
-  if (!is_meant(imports)) return;
-  ompmem_mode_expect(mode);
-  if (imports_any(imports, "ompmem_mode_start")) return;  // It was linked with the flag.
-  if (!every_free_is_ours(imports))
-    return report_left_alone("allocations", "the executable or a sanitizer defines free()");
-  redirect_imports(imports);
-  const bool has_own_new = dlsym(RTLD_DEFAULT, "_Znwm") != dlsym(RTLD_NEXT, "_Znwm");
-  ompmem_mode_start(mode, has_own_new ? Redirect::kWithOwnNew : Redirect::kReady);
+// A process that ends without having started another was no launcher.
+[[gnu::destructor]] void report_if_still_waiting() {
+  if (stage != Stage::kWaiting || getpid() != named_process || has_started_a_process()) return;
+  if (is_named)
+    report_no_effect("it can start programs, as a launcher does, and loaded no code for a GPU",
+                     "link it with -foffload-memory");
+  else
+    report_no_effect("it is not the program that was named, and loaded no code that offloads",
+                     "put ompmem run directly before it");
 }
 
 }  // namespace
 
 void __ompmem_start_executable() {
-  static constinit bool started = false;
-  const char* const mode = secure_getenv(kModeVariable);
-  if (started || !mode) return;
-  started = true;
+  const char* const name = secure_getenv(kModeVariable);
+  if (mode != Mode::kNone || !name) return;
   const KeepErrno keep;
-  start(same_word(mode, "unified") ? Mode::kUnified : Mode::kPinned);
-  dlerror();  // The program must not find our errors there.
+  mode = same_word(name, "unified") ? Mode::kUnified : Mode::kPinned;
+  decide();
 }
 
 // An executable that was linked with the flag may export the name above.
 [[gnu::alias("__ompmem_start_executable")]] static void start_here();
 [[gnu::used, gnu::section(".init_array")]] static void (*const constructor)() = start_here;
+
+// glibc's start files call this hook for profilers from every module, before its constructors. To
+// stand before dlopen instead would change the run path that a call of it searches.
+extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
+  if (stage == Stage::kUnborn || stage == Stage::kDone) return;
+  const KeepErrno keep;
+  const dl_phdr_info module = module_at(__builtin_return_address(0));
+  if (stage == Stage::kWaiting && ends_waiting(module)) start_late(module);
+  check(module);
+}

@@ -1,17 +1,34 @@
-// What -foffload-memory links into a program.
-//  - The linker's --wrap sends the module's own allocation calls to wrap_*.cc. Other libraries'
-//    calls are left alone: a driver allocates while it holds its locks.
+// What -foffload-memory links into a program, and what `ompmem run` preloads.
+//  - Before a module's constructors, calls.cc aims its pointers to the allocation functions at
+//    wrappers. Other libraries' calls are left alone: a driver allocates while it holds its locks.
 //  - Any library may free or resize such a block, so the executable, which comes first in every
 //    lookup, defines free, realloc and delete. They pass other blocks to the next definition.
+// None of it may refer to the C++ library, or need more of the linker than a plain link does.
 #pragma once
 
-#include <dlfcn.h>
+#include <malloc.h>
 
 #include <bit>
+#include <cstdlib>
 
 #include "libgomp/openmp/modes.h"
+#include "redirect/module.h"
+
+#pragma GCC visibility push(hidden)
 
 namespace ompmem::redirect {
+
+// Returns how many of the module's pointers now lead to wrappers. Each copy of this code serves one
+// module, once.
+size_t redirect_calls(const dl_phdr_info& module, bool with_new = true);
+
+// The same for the module that this code is linked into. It may be called again.
+void redirect_own_calls();
+
+bool is_allocation_function(const char* name);
+
+// Where the redirected module lies; empty until then.
+extern constinit Range redirected_module;
 
 inline bool is_for_us(size_t size) {
   return size >= ompmem_mode_state.smallest.load(std::memory_order_relaxed);
@@ -21,45 +38,25 @@ inline bool any_block_is_ours() {
   return ompmem_mode_state.has_blocks.load(std::memory_order_relaxed);
 }
 
-// A function that costs what a call through the PLT does, once it is known that there is no device.
-template <auto kRedirected>
-class Bypass;
-
-template <class Result, class... Arguments, Result (*kRedirected)(Arguments...)>
-class Bypass<kRedirected> {
- public:
-  static Result call(Arguments... arguments) {
-    return target_.load(std::memory_order_relaxed)(arguments...);
+// Another library's block becomes ours when the program resizes it. Null leaves it as it is.
+inline void* try_adopt(void* old, size_t size, const void* caller) {
+  if (!is_for_us(size) || ompmem_mode_size(old) != 0) return nullptr;
+  void* const block = ompmem_mode_alloc(size, 1, false, caller);
+  if (block && old) {
+    const size_t old_size = malloc_usable_size(old);
+    memcpy(block, old, size < old_size ? size : old_size);
+    free(old);
   }
-
-  // For kRedirected to call.
-  static void if_off_go_to(Result (*next)(Arguments...)) {
-    if (ompmem_mode_state.is_off.load(std::memory_order_relaxed)) target_ = next;
-  }
-
- private:
-  static inline std::atomic<Result (*)(Arguments...)> target_{kRedirected};
-};
-
-// A bad alignment is left for the next allocator to refuse.
-[[gnu::always_inline]] inline void* try_allocate(size_t size, size_t alignment = 1,
-                                                 bool zeroed = false) {
-  return is_for_us(size) && std::has_single_bit(alignment)
-             ? ompmem_mode_alloc(size, alignment, zeroed, __builtin_return_address(0))
-             : nullptr;
-}
-
-template <class Function>
-Dl_info module_of(Function* function) {
-  Dl_info module{};
-  if (!dladdr(reinterpret_cast<void*>(function), &module)) return {};
-  return module;
+  return block;
 }
 
 }  // namespace ompmem::redirect
 
-// The free of frees.cc, whichever one wins the name.
-extern "C" [[gnu::visibility("hidden")]] void __ompmem_free(void* block) noexcept;
+// The functions of frees.cc, whichever ones win the names.
+extern "C" [[gnu::weak]] void __ompmem_free(void* block) noexcept;
+extern "C" [[gnu::weak]] void* __ompmem_realloc(void* block, size_t size) noexcept;
+
+#pragma GCC visibility pop
 
 // Defined in the executable or the preloaded object. A library's constructors run first, so it
 // calls this too.

@@ -18,6 +18,7 @@ extern const Mode __ompmem_linked_mode = MODE;
 
 // Every object compiled with the flag refers to this, so that a link without it fails.
 void MARKER() {
+  ompmem::redirect::redirect_own_calls();
   if (__ompmem_start_executable) __ompmem_start_executable();
   ompmem_mode_start(MODE, Redirect::kNotInExecutable);
 }

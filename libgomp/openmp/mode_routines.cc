@@ -92,8 +92,10 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
           name_of(wanted));
     if (redirect == Redirect::kFreeIsTaken)
       return report_error(
-          "-foffload-memory=%s leaves allocations as they are, since the executable defines or "
-          "hides free() itself; link its allocator as a shared library",
+          "-foffload-memory=%s leaves allocations as they are, since the executable defines "
+          "malloc() or free() itself, or hides ompmem's; link its allocator as a shared library, "
+          "or add -rdynamic and make free, realloc, malloc_usable_size, _Zd* and __ompmem_* global "
+          "in its version script",
           name_of(wanted));
     if (wanted == Mode::kPinned) accept_device_hints();
     ompmem_mode_state.smallest = wanted == Mode::kPinned ? kSmallestWorthPinning : 1;

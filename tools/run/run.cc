@@ -64,7 +64,8 @@ void set_mode(const std::string& mode, const fs::path& program) {
   if (mode == "none") return;
   setenv(redirect::kModeVariable, mode.c_str(), 1);
   if (!program.empty() && !is_job_launcher(program))
-    setenv(redirect::kProgramVariable, fs::absolute(program).c_str(), 1);
+    setenv(redirect::kProgramVariable,
+           (std::to_string(getpid()) + ":" + fs::absolute(program).string()).c_str(), 1);
 }
 
 void prepare(const RunOptions& options) {
