@@ -205,9 +205,17 @@ bool has_started_a_process() {
          (getrusage(RUSAGE_CHILDREN, &ended) == 0 && ended.ru_minflt != 0);
 }
 
+bool is_shell() {
+  while (const char* shell = getusershell())
+    if (is_own_executable(shell)) return true;
+  return false;
+}
+
 // A process that ends without having started another was no launcher.
 [[gnu::destructor]] void report_if_still_waiting() {
-  if (stage != Stage::kWaiting || getpid() != named_process || has_started_a_process()) return;
+  if (stage != Stage::kWaiting || getpid() != named_process || has_started_a_process() ||
+      is_shell())
+    return;
   if (is_named)
     report_no_effect("it can start programs, as a launcher does, and loaded no code for a GPU",
                      "link it with -foffload-memory");

@@ -20,6 +20,6 @@ void* volatile last_deleted;
 
 int main() {
   void* volatile block = operator new(8);
-  operator delete(block, 8);
+  operator delete(block, 8);  // NOLINT(clang-analyzer-cplusplus.NewDelete): both are replaced.
   CHECK(last_deleted == block);
 }
