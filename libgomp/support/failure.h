@@ -26,7 +26,10 @@ struct Failure {
   // From what fail() returns, too.
   constexpr Failure(ompmem_status status = OMPMEM_SUCCESS, Cause cause = Cause::kDescribed,
                     Resource lacking = kNoResource, int error_number = 0)
-      : status(status), cause(cause), lacking(lacking), error_number(error_number) {}
+      : status(status),
+        cause(cause),
+        lacking(lacking),
+        error_number(static_cast<int16_t>(error_number)) {}
 
   // Fallbacks keep ordinary memory busy, and it is not worth trimming for a limit on pinning.
   static constexpr Failure shortage(Cause cause, int error_number = 0) {

@@ -110,6 +110,13 @@ void copied(const Block& host_side, int device, format::Construct construct, uin
   tell(record, caller);
 }
 
+void found_array(const Block& array, format::Storage storage, const void* allocator) {
+  tell(record_of(Type::kArray, array, address_of(allocator), 0, static_cast<uint8_t>(storage)),
+       allocator                             ? allocator
+       : storage == format::Storage::kStatic ? array.address
+                                             : nullptr);
+}
+
 void noticed(Type type, const void* caller) {
   tell(record_of(type, {}, address_of(caller), 0), caller);
 }

@@ -37,6 +37,7 @@ void allocated(const Block& block, const void* caller, uint8_t flags = 0);
 void refused(const MemoryKind& kind, size_t size, Sequel sequel, const void* caller);
 void copied(const Block& host_side, int device, format::Construct construct, uint8_t flags,
             const void* caller, format::Obstacle obstacle = {});
+void found_array(const Block& array, format::Storage storage, const void* allocator);
 void noticed(Type type, const void* caller);  // kOnHost or kUnseen.
 
 // For a caller that has another way to serve its request: a refusal meanwhile is no failure.

@@ -49,6 +49,7 @@ enum class Type : uint8_t {
   kText = 12,      // The next kTextBytes of the record before, in address, size and value.
   kOnHost = 13,    // A target region that was meant for a device ran on the host; value: its site.
   kUnseen = 14,    // libgomp uses a device, but its copies cannot be traced.
+  kArray = 15,     // address, size; value: the allocating call site; detail: a Storage.
 };
 
 // As ompmem_kind.
@@ -68,6 +69,10 @@ enum class Construct : uint8_t {
   kMemcpy = 5,  // omp_target_memcpy and omp_target_memcpy_rect.
   kOther = 6,   // OpenACC, and asynchronous routines. It has no site.
 };
+
+// A kArray comes before each sizeable kCopy of pageable memory that is no traced block, and says
+// what holds the copy's first byte. Only kMalloc has a site, and more than the copy's own range.
+enum class Storage : uint8_t { kUnknown = 0, kMalloc = 1, kStatic = 2, kStack = 3 };
 
 // Record::length of a kCopy of pageable memory: why it was not pinned.
 enum class Obstacle : uint16_t {
