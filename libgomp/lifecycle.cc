@@ -6,6 +6,7 @@
 #include "libgomp/mapping/attachments.h"
 #include "libgomp/modes/modes.h"
 #include "libgomp/modes/pinnable.h"
+#include "libgomp/modes/sharing.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/openmp/llvm_memory.h"
@@ -26,7 +27,10 @@ namespace {
 // In the order of support/lock_rank.h.
 void on_fork(ForkPhase phase) {
   const KeepErrno keep;
-  if (phase == ForkPhase::kLock) modes::pinnable::unpin_for_fork();
+  if (phase == ForkPhase::kLock) {
+    modes::sharing::unshare_for_fork();
+    modes::pinnable::unpin_for_fork();
+  }
   if (phase == ForkPhase::kRepair) {
     plugins::drop_in_child();
     device::usm_ranges::forget_in_child();
@@ -36,6 +40,7 @@ void on_fork(ForkPhase phase) {
   }
   tracing::guard_module_walk(phase);
   guard_object_walk(phase);
+  modes::sharing::on_fork(phase);
   modes::pinnable::on_fork(phase);
   openmp::llvm_memory::on_fork(phase);
   openmp::on_fork(phase);
@@ -63,6 +68,7 @@ void on_fork(ForkPhase phase) {
 // After the program's own destructors, which may still free.
 [[gnu::destructor]] void on_exit() {
   modes::explain_lock_limit();
+  modes::report_idle_settings();
   tracing::finish_at_exit();
   watch::check_at_exit();
 }

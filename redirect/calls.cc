@@ -8,6 +8,7 @@
 
 #include "libgomp/support/imports.h"
 #include "redirect/redirect.h"
+#include "redirect/tracking.h"
 
 namespace ompmem::redirect {
 
@@ -18,8 +19,21 @@ namespace {
 using Align = std::align_val_t;
 using Nothrow = const std::nothrow_t&;
 
-// Narrowed to the module if libraries reach a wrapper too, through a stub.
-constinit Range served_callers{0, UINTPTR_MAX};
+// Set if other libraries reach a wrapper too, through the executable's stub.
+constinit bool has_stub = false;
+
+constinit Range libraries[kMostLibraries];
+constinit std::atomic<size_t> library_count{0};
+
+bool is_in_library(const void* address) {
+  for (size_t i = library_count; i-- > 0;)
+    if (libraries[i].holds(address)) return true;
+  return false;
+}
+
+bool is_served(const void* caller) {
+  return !has_stub || redirected_module.holds(caller) || is_in_library(caller);
+}
 
 // Where the calls went that now reach this wrapper.
 template <auto kWrapper>
@@ -36,31 +50,27 @@ template <auto kWrapper, class... Arguments>
   if (!is_for_us(size)) [[likely]]
     return nullptr;
   const void* const caller = __builtin_return_address(0);
-  return std::has_single_bit(alignment) && served_callers.holds(caller)
+  return std::has_single_bit(alignment) && is_served(caller)
              ? ompmem_mode_alloc(size, alignment, zeroed, caller)
              : nullptr;
 }
 
-size_t product_or_most(size_t count, size_t size) {
-  size_t total = 0;
-  return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
-}
-
 void* wrap_malloc(size_t size) {
-  void* block = try_allocate(size);
-  return block ? block : call_real<wrap_malloc>(size);
+  if (void* block = try_allocate(size)) return block;
+  return tracked(size, 1, false, [=] { return call_real<wrap_malloc>(size); });
 }
 
 void* wrap_calloc(size_t count, size_t size) {
-  void* block = try_allocate(product_or_most(count, size), 1, true);
-  return block ? block : call_real<wrap_calloc>(count, size);
+  const size_t total = product_or_most(count, size);
+  if (void* block = try_allocate(total, 1, true)) return block;
+  return tracked(total, 1, true, [=] { return call_real<wrap_calloc>(count, size); });
 }
 
 void* wrap_realloc(void* old, size_t size);
 
 [[gnu::always_inline]] inline void* resize(void* old, size_t size) {
   const void* const caller = __builtin_return_address(0);
-  void* block = served_callers.holds(caller) ? try_adopt(old, size, caller) : nullptr;
+  void* block = is_served(caller) ? try_adopt(old, size, caller) : nullptr;
   return block ? block : call_real<wrap_realloc>(old, size);
 }
 
@@ -72,18 +82,21 @@ void* wrap_reallocarray(void* old, size_t count, size_t size) {
 }
 
 void* wrap_aligned_alloc(size_t alignment, size_t size) {
-  void* block = try_allocate(size, alignment);
-  return block ? block : call_real<wrap_aligned_alloc>(alignment, size);
+  if (void* block = try_allocate(size, alignment)) return block;
+  return tracked(size, alignment, false,
+                 [=] { return call_real<wrap_aligned_alloc>(alignment, size); });
 }
 
 void* wrap_memalign(size_t alignment, size_t size) {
-  void* block = try_allocate(size, alignment);
-  return block ? block : call_real<wrap_memalign>(alignment, size);
+  if (void* block = try_allocate(size, alignment)) return block;
+  return tracked(size, alignment, false, [=] { return call_real<wrap_memalign>(alignment, size); });
 }
 
 int wrap_posix_memalign(void** result, size_t alignment, size_t size) {
   void* block = alignment >= sizeof(void*) ? try_allocate(size, alignment) : nullptr;
-  if (!block) return call_real<wrap_posix_memalign>(result, alignment, size);
+  if (!block)
+    return tracked(result, size, alignment,
+                   [=] { return call_real<wrap_posix_memalign>(result, alignment, size); });
   *result = block;
   return 0;
 }
@@ -141,8 +154,16 @@ const Wrapper* wrapper_of(const char* name) {
 
 bool is_new(const char* name) { return starts_with(name, "_Zn"); }
 
-void* definition_of(const char* name) {
+// A library that was loaded privately may have brought the C++ library with it.
+constinit void* private_scope = nullptr;
+
+void* first_definition_of(const char* name) {
   void* const function = look_up(RTLD_DEFAULT, name);
+  return function || !private_scope ? function : look_up(private_scope, name);
+}
+
+void* definition_of(const char* name) {
+  void* const function = first_definition_of(name);
   return is_stub(function) ? look_up(RTLD_NEXT, name) : function;
 }
 
@@ -161,7 +182,7 @@ bool is_stock_new(const char* name) {
 
 // What the module's pointer leads to without us. The loader may not have filled it in yet.
 void* real_function(const char* name) {
-  void* const function = look_up(RTLD_DEFAULT, name);
+  void* const function = first_definition_of(name);
   if (!redirected_module.holds(function) || !is_stub(function)) return function;
 #ifdef OMPMEM_PRELOADED
   if (strcmp(name, "realloc") == 0) return reinterpret_cast<void*>(__ompmem_realloc);
@@ -169,52 +190,18 @@ void* real_function(const char* name) {
   return look_up(RTLD_NEXT, name);
 }
 
-// A library with a static C++ library calls its own operators through pointers too, and the loader
-// may aim those at the shared one. Imports leaves them out.
-template <class Visitor>
-void for_each_own_new(const dl_phdr_info& module, Visitor visit) {
-  const uintptr_t base = module.dlpi_addr;
-  uintptr_t values[DT_NUM] = {};
-  for (size_t i = 0; i < module.dlpi_phnum; ++i) {
-    if (module.dlpi_phdr[i].p_type != PT_DYNAMIC) continue;
-    for (auto* entry = reinterpret_cast<const Elf64_Dyn*>(base + module.dlpi_phdr[i].p_vaddr);
-         entry->d_tag != DT_NULL; ++entry)
-      if (entry->d_tag < DT_NUM) values[entry->d_tag] = entry->d_un.d_val;
-  }
-  const auto address = [&](int tag) { return values[tag] + (values[tag] < base ? base : 0); };
-  const auto* const symbols = reinterpret_cast<const Elf64_Sym*>(address(DT_SYMTAB));
-  const auto visit_table = [&](int tag, int size_tag) {
-    const auto* const table = reinterpret_cast<const Elf64_Rela*>(address(tag));
-    for (size_t i = 0; i < values[size_tag] / sizeof *table; ++i) {
-      const Elf64_Sym& symbol = symbols[ELF64_R_SYM(table[i].r_info)];
-      const char* const name = reinterpret_cast<const char*>(address(DT_STRTAB)) + symbol.st_name;
-      if (symbol.st_shndx != SHN_UNDEF && is_new(name))
-        visit(Import{name, reinterpret_cast<void**>(base + table[i].r_offset), false});
-    }
-  };
-  visit_table(DT_RELA, DT_RELASZ);
-  visit_table(DT_JMPREL, DT_PLTRELSZ);
-}
-
-}  // namespace
-
-bool is_allocation_function(const char* name) { return wrapper_of(name) != nullptr; }
-
-size_t redirect_calls(const dl_phdr_info& module, bool with_new) {
-  redirected_module = range_of(module);
-  real_of<wrap_realloc> = real_function("realloc");
+size_t redirect_imports(const dl_phdr_info& module, bool with_new) {
   const Imports imports(module);
   size_t count = 0;
   const auto redirect = [&](const Import& import) {
     const Wrapper* const it = wrapper_of(import.name.data());
     if (!it || (is_new(it->name) && !(with_new && is_stock_new(it->name)))) return;
     if (import.is_shared) {
-      served_callers = redirected_module;
+      has_stub = true;
       // Pointers to the stub must stay equal to those in the code. It leads to another slot.
       if (*import.slot == look_up(RTLD_DEFAULT, it->name)) return;
     }
-    *it->real = real_function(it->name);
-    if (!*it->real) return;
+    if (!*it->real && !(*it->real = real_function(it->name))) return;
     if (imports.replace(import, it->address()))
       ++count;
     else
@@ -224,8 +211,35 @@ size_t redirect_calls(const dl_phdr_info& module, bool with_new) {
               it->name, *module.dlpi_name ? module.dlpi_name : program_invocation_short_name);
   };
   imports.for_each(redirect);
-  if (module.dlpi_phdr != executable().dlpi_phdr) for_each_own_new(module, redirect);
+  // A library with a static C++ library calls its own operators through pointers too, and the
+  // loader may aim those at the shared one.
+  if (module.dlpi_phdr != executable().dlpi_phdr)
+    imports.for_each_own([&](const Import& own) {
+      if (is_new(own.name.data())) redirect(own);
+    });
   return count;
+}
+
+}  // namespace
+
+bool is_allocation_function(const char* name) { return wrapper_of(name) != nullptr; }
+
+size_t redirect_calls(const dl_phdr_info& module, bool with_new) {
+  redirected_module = range_of(module);
+  real_of<wrap_realloc> = real_function("realloc");
+  return redirect_imports(module, with_new);
+}
+
+bool redirect_library_calls(const dl_phdr_info& library, bool with_new) {
+  const Range range = range_of(library);
+  if (is_in_library(reinterpret_cast<void*>(range.begin))) return true;
+  if (library_count == kMostLibraries) return false;
+  // The handle is never closed, so that the range and the real functions stay.
+  private_scope = dlopen(library.dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
+  libraries[library_count] = range;
+  ++library_count;
+  redirect_imports(library, with_new);
+  return true;
 }
 
 void redirect_own_calls() {

@@ -70,8 +70,15 @@ extern const ompmem::openmp::Mode __ompmem_linked_mode;
 
 void __ompmem_start_executable() {
   redirect_own_calls();
-  ompmem_mode_start(__ompmem_linked_mode, readiness());
+  const Redirect redirect = readiness();
+  ompmem_mode_start(__ompmem_linked_mode, redirect);
+  if (redirect == Redirect::kFreeIsTaken) return;
+  ompmem_mode_start_tracking(__ompmem_linked_mode);
+  if (__ompmem_linked_mode == ompmem::openmp::Mode::kUnified) redirect_named_libraries(true);
 }
+
+// glibc's start files call this hook for profilers from every module, before its constructors.
+INTERPOSED void __gmon_start__() { redirect_if_named(module_at(__builtin_return_address(0))); }
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

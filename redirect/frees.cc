@@ -6,6 +6,7 @@
 
 #include "redirect/next.h"
 #include "redirect/redirect.h"
+#include "redirect/tracking.h"
 
 using namespace ompmem::redirect;
 
@@ -20,9 +21,26 @@ size_t size_if_ours(void* block) { return any_block_is_ours() ? ompmem_mode_size
 void redirect_free(void* block) {
   if (any_block_is_ours() && ompmem_mode_free(block, __builtin_return_address(0))) return;
   const auto next = next_free.get();
-  if (!next) return;
+  if (!next || (tracks_blocks() && ompmem_mode_forget(block, next))) return;
   Bypass<redirect_free>::if_off_go_to(next);
   next(block);
+}
+
+// The next allocator could move or release the pages of a pinned block, so it gets a new request.
+void* resize_foreign(void* block, size_t size, const void* caller) {
+  const auto next = next_realloc.get();
+  if (!tracks_blocks()) return next(block, size);
+  const size_t pinned_size = ompmem_mode_pinned_size(block);
+  void* const resized = pinned_size == 0 ? next(block, size)
+                        : size != 0      ? next(nullptr, size)
+                                         : nullptr;
+  if (pinned_size != 0 && (resized || size == 0)) {
+    const size_t old_size = next_usable_size.get()(block);
+    if (resized) memcpy(resized, block, size < old_size ? size : old_size);
+    redirect_free(block);
+  }
+  if (resized && is_tracked(size)) ompmem_mode_track(resized, size, caller);
+  return resized;
 }
 
 }  // namespace
@@ -43,10 +61,10 @@ void* __ompmem_realloc(void* block, size_t size) noexcept {
   if (const void* caller = __builtin_return_address(0); redirected_module.holds(caller))
     if (void* adopted = try_adopt(block, size, caller)) return adopted;
   const size_t old_size = size_if_ours(block);
-  if (old_size == 0) return next_realloc.get()(block, size);
+  if (old_size == 0) return resize_foreign(block, size, __builtin_return_address(0));
   void* resized = ompmem_mode_realloc(block, size, __builtin_return_address(0));
   if (resized || size == 0) return resized;
-  if (!(resized = next_realloc.get()(nullptr, size))) return nullptr;
+  if (!(resized = resize_foreign(nullptr, size, __builtin_return_address(0)))) return nullptr;
   memcpy(resized, block, size < old_size ? size : old_size);
   ompmem_mode_free(block, __builtin_return_address(0));
   return resized;

@@ -119,10 +119,13 @@ bool redirect_executable() {
             "ompmem: --offload-memory cannot redirect new in %s: another allocator, such as "
             "jemalloc, has replaced delete; link it with -foffload-memory instead\n",
             program_invocation_short_name);
-  if (redirect_calls(executable(), !keeps_new) == 0 && !keeps_new && mode == Mode::kUnified &&
-      !find_module(has_flag).dlpi_phdr)
+  const size_t count = redirect_calls(executable(), !keeps_new);
+  if (mode != Mode::kUnified) return true;
+  redirect_named_libraries(!delete_bypasses_free());
+  if (count == 0 && !keeps_new && !find_module(has_flag).dlpi_phdr &&
+      !secure_getenv(kLibrariesVariable))
     report_no_effect("the executable imports no allocation function",
-                     "link the library that allocates with -foffload-memory=unified");
+                     "name the library that allocates in OMPMEM_USM_LIBRARIES");
   return true;
 }
 
@@ -137,7 +140,7 @@ bool start() {
 }
 
 void start_late(const dl_phdr_info& cause) {
-  if (start() && mode == Mode::kUnified)
+  if (start() && mode == Mode::kUnified && !is_named_library(cause))
     dprintf(STDERR_FILENO,
             "ompmem: --offload-memory cannot redirect the earlier allocations of %s: it might have "
             "been a launcher until it loaded %s; to cover them, preload its OpenMP runtime, as "
@@ -159,10 +162,10 @@ void check(const dl_phdr_info& module) {
             "ompmem: --offload-memory cannot redirect allocations in %s: it was started by %s, "
             "which has the mode; put ompmem run directly before it\n",
             program_invocation_short_name, secure_getenv(kOwnerVariable));
-  else if (imports_such(module, is_allocation_function))
+  else if (imports_such(module, is_allocation_function) && !is_named_library(module))
     dprintf(STDERR_FILENO,
-            "ompmem: --offload-memory cannot redirect allocations in %s: it is a library; link it "
-            "with -foffload-memory=unified\n",
+            "ompmem: --offload-memory cannot redirect allocations in %s: it is a library; name it "
+            "in OMPMEM_USM_LIBRARIES, or link it with -foffload-memory=unified\n",
             file_name_of(module));
   else
     return;
@@ -228,10 +231,15 @@ bool is_shell() {
 
 void __ompmem_start_executable() {
   const char* const name = secure_getenv(kModeVariable);
-  if (mode != Mode::kNone || !name) return;
+  if (stage != Stage::kUnborn) return;
   const KeepErrno keep;
-  mode = same_word(name, "unified") ? Mode::kUnified : Mode::kPinned;
-  decide();
+  stage = Stage::kDone;
+  if (name) mode = same_word(name, "unified") ? Mode::kUnified : Mode::kPinned;
+  if (name) decide();
+  // A process that is waiting may allocate now what it maps later.
+  if (stage != Stage::kHelper && !has_flag(executable()) && !executable_exports("realloc") &&
+      every_free_is_ours())
+    ompmem_mode_start_tracking(mode);
 }
 
 // An executable that was linked with the flag may export the name above.
@@ -241,9 +249,10 @@ void __ompmem_start_executable() {
 // glibc's start files call this hook for profilers from every module, before its constructors. To
 // stand before dlopen instead would change the run path that a call of it searches.
 extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
-  if (stage == Stage::kUnborn || stage == Stage::kDone) return;
+  if (mode == Mode::kNone) return;
   const KeepErrno keep;
   const dl_phdr_info module = module_at(__builtin_return_address(0));
-  if (stage == Stage::kWaiting && ends_waiting(module)) start_late(module);
-  check(module);
+  if (stage == Stage::kWaiting && (ends_waiting(module) || is_named_library(module)))
+    start_late(module);
+  if (!redirect_if_named(module)) check(module);
 }

@@ -3,6 +3,7 @@
 //    wrappers. Other libraries' calls are left alone: a driver allocates while it holds its locks.
 //  - Any library may free or resize such a block, so the executable, which comes first in every
 //    lookup, defines free, realloc and delete. They pass other blocks to the next definition.
+//  - track.cc shows the large blocks of every other library, without changing where they come from.
 // None of it may refer to the C++ library, or need more of the linker than a plain link does.
 #pragma once
 
@@ -22,7 +23,18 @@ namespace ompmem::redirect {
 // module, once.
 size_t redirect_calls(const dl_phdr_info& module, bool with_new = true);
 
-// The same for the module that this code is linked into. It may be called again.
+// The same for one more library, after that call. False if there are too many.
+inline constexpr size_t kMostLibraries = 256;
+bool redirect_library_calls(const dl_phdr_info& library, bool with_new);
+
+// For the unified mode, once it runs: the libraries that OMPMEM_USM_LIBRARIES names. The first
+// call takes those that are loaded, and the second one that is being loaded, if it is named.
+inline constexpr char kLibrariesVariable[] = "OMPMEM_USM_LIBRARIES";
+void redirect_named_libraries(bool with_new);
+bool redirect_if_named(const dl_phdr_info& library);
+bool is_named_library(const dl_phdr_info& library);
+
+// The same as the first, for the module that this code is linked into. It may be repeated.
 void redirect_own_calls();
 
 bool is_allocation_function(const char* name);

@@ -33,7 +33,8 @@ void write_list(const List& list) {
 }
 
 bool is_ompmem(const std::string& path) {
-  return file_name(path).starts_with("libompmem.so") || file_name(path) == kRedirector;
+  return file_name(path).starts_with("libompmem.so") || file_name(path) == kRedirector ||
+         file_name(path) == kTracker;
 }
 
 bool is_sanitizer(const std::string& path) {

@@ -10,6 +10,7 @@
 
 // libgomp adopts the current context, so there is only one, as exclusive-process mode demands.
 static void print_cuda_tables(void) {
+  print_application_table();
   cuda_handle context = open_driver();
   CHECK_EQ(cuda.cuCtxSetCurrent(context), 0);
   print_allocation_table();

@@ -1,5 +1,6 @@
 # testsuite/gpu/make-bundle builds the figures for a real GPU.
-EXTRA_DIST += bench/gpu/allocation.c bench/gpu/driver.c bench/gpu/driver.h bench/gpu/driver_calls.c \
+EXTRA_DIST += bench/gpu/allocation.c bench/gpu/application.c bench/gpu/solver.c \
+  bench/gpu/driver.c bench/gpu/driver.h bench/gpu/driver_calls.c \
   bench/gpu/figures.c bench/gpu/hsa.c bench/gpu/kernel.c bench/gpu/meter.c bench/gpu/meter.h \
   bench/gpu/pinning.c bench/gpu/reduction.c bench/gpu/tables.h bench/gpu/transfer.c
 

@@ -2,6 +2,9 @@
 #ifndef OMPMEM_BENCH_GPU_TABLES_H
 #define OMPMEM_BENCH_GPU_TABLES_H
 
+// It starts programs, so it comes before this one opens the GPU.
+void print_application_table(void);
+
 // For an NVIDIA GPU, whose primary context must be current.
 void print_allocation_table(void);
 void print_transfer_table(void);

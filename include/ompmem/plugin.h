@@ -187,6 +187,17 @@ bool GOMP_OFFLOAD_host_unregister(int device, void* memory);
 /* What the device uses for an address in memory that is page-locked, by whatever call. */
 bool GOMP_OFFLOAD_host_device_address(int device, void* memory, void** address);
 
+enum ompmem_plugin_reach {
+  OMPMEM_PLUGIN_REACHES_NOTHING,
+  OMPMEM_PLUGIN_REACHES_REGISTERED, /* What has been page-locked in place. */
+  OMPMEM_PLUGIN_REACHES_ALL
+};
+
+/* Which of the program's own memory the device can use at the host's addresses. Where that is
+   any, ompmem meets `requires unified_shared_memory` for the device. It must
+   not open the device. */
+enum ompmem_plugin_reach GOMP_OFFLOAD_host_reach(int device);
+
 enum ompmem_plugin_advice {
   OMPMEM_PLUGIN_READ_MOSTLY = 1,
   OMPMEM_PLUGIN_NOT_READ_MOSTLY,

@@ -40,6 +40,7 @@ struct Device {
   Lazy<std::optional<LibgompDevice>> in_libgomp;
   Lazy<UsmSource> usm;
   Lazy<bool> memory_is_libgomps;
+  Lazy<ompmem_plugin_reach> reach;
   std::atomic<bool> has_mappings{false};
 };
 inline constinit Device table[kMostDevices];

@@ -12,10 +12,15 @@ using pool::Allocation;
 
 bool is_traced(const Pool& pool) { return tracing::is_on() && !pool.is_nested(); }
 
+// The runtime's own pools serve libgomp's maps.
+uint8_t flags_of(const Pool& pool) { return pool.is_private() ? tracing::format::kMapped : 0; }
+
 void trace_result(Pool& pool, const Request& request, const void* block, uint8_t flags) {
   if (block) pool.decide_nesting(block);
   if (pool.is_nested()) return;
-  if (block) return tracing::allocated({pool.kind(), block, request.size}, request.caller, flags);
+  if (block)
+    return tracing::allocated({pool.kind(), block, request.size}, request.caller,
+                              flags | flags_of(pool));
   tracing::refused(pool.kind(), request.size,
                    request.has_fallback ? tracing::Sequel::kFallback : tracing::Sequel::kFailure,
                    request.caller);
@@ -27,7 +32,7 @@ void with_traced_free(const LiveBlock& block, const void* caller, uint8_t flags,
   if (!is_traced(*block.pool)) [[likely]]
     return void(attempt());
   tracing::TentativeFree traced({block.pool->kind(), block.address, block.requested_size()}, caller,
-                                flags);
+                                flags | flags_of(*block.pool));
   if (block.in_heap) block.in_heap.set_label({});
   const bool has_gone = attempt();
   if (block.in_heap && !has_gone) block.in_heap.set_label(block.label);

@@ -4,9 +4,12 @@
 #include <functional>
 
 #include "libgomp/device/libgomp_devices.h"
+#include "libgomp/device/table.h"
 #include "libgomp/device/usm_ranges.h"
 #include "libgomp/mapping/device_numbers.h"
 #include "libgomp/mapping/older_libgomp.h"
+#include "libgomp/modes/requirement.h"
+#include "libgomp/modes/sharing.h"
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/message.h"
@@ -38,6 +41,13 @@ class Next {
     return meant >= 0 && shares(address, meant) ? device::count_in_libgomp() : number;
   }
 
+  // The device, if we meet `requires unified_shared_memory` for it; else -1.
+  int requiring(int number) const {
+    if (llvm_ || modes::requirement() != modes::Requirement::kPresent) return -1;
+    const device::usm_ranges::Device device(device_meant(number, Numbering::kRoutine));
+    return device && modes::sharing::applies_to(device.number()) ? device.number() : -1;
+  }
+
   template <class Function>
   Function* find(Function* runtimes::DeviceRoutines::*routine, const char* name) const {
     if (routines_.*routine) return routines_.*routine;
@@ -57,6 +67,22 @@ class Next {
 
 #define OMPMEM_NEXT(name) next.find(&runtimes::DeviceRoutines::name, "omp_" #name)
 
+OMPMEM_EXPORT void* omp_target_alloc(size_t size, int number) {
+  const Next next;
+  if (const int device = next.requiring(number); device >= 0)
+    return modes::allocate_shared(device, size, OMPMEM_CALLER);
+  if (next.is_libgomp()) device::note_mapping_on(device_meant(number, Numbering::kRoutine));
+  const tracing::Construct traced(tracing::format::Construct::kOther, OMPMEM_CALLER);
+  return OMPMEM_NEXT(target_alloc)(size, number);
+}
+
+OMPMEM_EXPORT void omp_target_free(void* memory, int number) {
+  const Next next;
+  if (memory && next.requiring(number) >= 0 && modes::free_shared(memory, OMPMEM_CALLER)) return;
+  const tracing::Construct traced(tracing::format::Construct::kOther, OMPMEM_CALLER);
+  OMPMEM_NEXT(target_free)(memory, number);
+}
+
 OMPMEM_EXPORT int omp_target_is_present(const void* address, int number) {
   const Next next;
   return next.shares(address, number) ? 1 : OMPMEM_NEXT(target_is_present)(address, number);
@@ -64,7 +90,12 @@ OMPMEM_EXPORT int omp_target_is_present(const void* address, int number) {
 
 OMPMEM_EXPORT int omp_target_is_accessible(const void* address, size_t size, int number) {
   const Next next;
-  return (size != 0 && next.shares(address, number, size)) ||
+  const auto reaches = [&, device = next.requiring(number)](size_t offset) {
+    bool has_failed = false;
+    return device >= 0 &&
+           modes::sharing::reaches(device, static_cast<const char*>(address) + offset, has_failed);
+  };
+  return (size != 0 && (next.shares(address, number, size) || (reaches(0) && reaches(size - 1)))) ||
          OMPMEM_NEXT(target_is_accessible)(address, size, number);
 }
 

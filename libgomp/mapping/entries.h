@@ -32,10 +32,12 @@ class Entries {
   ScopedBuffer<void**> detached_slots;
   bool can_be_deferred = true;  // A task copies the three arrays, but not what they point to.
 
+  // libgomp then hands the entry's address to the kernel as it is, and does nothing else with it.
+  void make_harmless(size_t i);
+
  private:
   bool take(MapKind kind, void* address, size_t size);
   bool take_elements(size_t i);
-  void make_harmless(size_t i);
 
   const device::usm_ranges::Device& device_;
   Construct construct_;

@@ -5,6 +5,9 @@
 #include "libgomp/mapping/attachments.h"
 #include "libgomp/mapping/clauses.h"
 #include "libgomp/mapping/device_numbers.h"
+#include "libgomp/mapping/host_pointers.h"
+#include "libgomp/modes/requirement.h"
+#include "libgomp/modes/sharing.h"
 #include "libgomp/modes/static_data.h"
 #include "libgomp/offload/progress.h"
 #include "libgomp/runtimes/runtimes.h"
@@ -22,14 +25,16 @@ namespace {
 
 constexpr unsigned kNowait = 1;
 constexpr unsigned kExitData = 2;
+constexpr int kOnHost = -2;
 
 // The device of a construct, ready for USM. False if the construct needs no care.
 Device prepare_device(int number, size_t count, void* const* addresses) {
-  if (device::usm_ranges::any() || awaits_device_hint())
+  const bool may_share = device::usm_ranges::any() || modes::is_unified();
+  if (may_share || awaits_device_hint())
     number = device_meant(number, Numbering::kConstruct, {addresses, count});
   if (awaits_device_hint() && number >= 0 && number < device::count_in_libgomp())
     hint_device(number);
-  const Device device(device::usm_ranges::any() ? number : -1);
+  const Device device(may_share ? number : -1);
   if (device) device.associate_ranges();
   return device;
 }
@@ -97,7 +102,16 @@ void run_region(int number, void (*region)(void*), size_t count, void** addresse
     flags &= ~kNowait;
     device.associate_ranges();
   }
-  const Entries entries = rewrite();
+  Entries entries = rewrite();
+  std::optional<modes::sharing::Region> sharing;
+  if (!depend && modes::sharing::applies_to(device.number())) {
+    sharing.emplace();
+    if (!keep_host_pointers(device, entries, reinterpret_cast<void*>(region))) {
+      sharing.reset();
+      return runtime.target(kOnHost, region, count, addresses, sizes, kinds, flags & ~kNowait,
+                            nullptr, arguments);
+    }
+  }
   // While it waits for dependences, libgomp runs the program's other tasks.
   const DriverScope scope(!depend);
   if (!depend && needs_device_values(entries))
@@ -112,7 +126,9 @@ void run_region(int number, void (*region)(void*), size_t count, void** addresse
 // before it has loaded its plugins.
 OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_table, int type,
                                              const void* image) {
-  runtimes::image_registrar_of(host_table)(version, host_table, type, image);
+  const auto register_image = runtimes::image_registrar_of(host_table);
+  image = modes::image_to_register(version, host_table, image);
+  register_image(version, host_table, type, image);
   offload::note_image(version, image);
   modes::static_data::add_module(host_table);
   plugins::report_missed_settings();
@@ -121,7 +137,8 @@ OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_
 OMPMEM_EXPORT void GOMP_offload_unregister_ver(unsigned version, const void* host_table, int type,
                                                const void* image) {
   modes::static_data::remove_module(host_table);
-  runtimes::image_registrar_of(host_table, true)(version, host_table, type, image);
+  runtimes::image_registrar_of(host_table, true)(version, host_table, type,
+                                                 modes::image_to_unregister(image));
 }
 
 OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t count,
@@ -144,7 +161,8 @@ OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** address
   device::note_mapping_on(device_meant(number, Numbering::kConstruct));
   const Device device = prepare_device(number, count, addresses);
   if (!device) return runtime.target_data(number, count, addresses, sizes, kinds);
-  const Entries entries(device, Entries::Construct::kMapping, count, addresses, sizes, kinds);
+  Entries entries(device, Entries::Construct::kMapping, count, addresses, sizes, kinds);
+  if (modes::sharing::applies_to(device.number())) keep_used_pointers(device, entries);
   require_host_values(entries.attachments);
   const DriverScope scope;
   runtime.target_data(number, count, entries.addresses, entries.sizes.begin(),

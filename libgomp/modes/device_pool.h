@@ -1,13 +1,15 @@
 // The device memory behind libgomp's maps and omp_target_alloc, from a fenced pool for each GPU.
 #pragma once
 
+#include <optional>
+
 #include "libgomp/offload/memory.h"
 
 namespace ompmem::modes::device_pool {
 
 void use_by_default();
 
-// As offload::Participant describes them.
+// Null and nothing leave the request to libgomp's plugin.
 void* allocate(const offload::OpenDevice& device, size_t size);
 std::optional<bool> free(const offload::OpenDevice& device, void* memory);
 void close(const offload::OpenDevice& device);

@@ -2,13 +2,18 @@
 
 #include <unistd.h>
 
+#include "libgomp/device/libgomp_devices.h"
 #include "libgomp/linux/budget.h"
 #include "libgomp/modes/device_pool.h"
 #include "libgomp/modes/pinnable.h"
+#include "libgomp/modes/requirement.h"
 #include "libgomp/modes/static_data.h"
+#include "libgomp/modes/steady_pins.h"
+#include "libgomp/modes/traced.h"
+#include "libgomp/offload/hooks.h"
+#include "libgomp/offload/progress.h"
 #include "libgomp/os/lock_all.h"
 #include "libgomp/pins/table.h"
-#include "libgomp/pointers/query.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/tracing/constructs.h"
@@ -22,26 +27,30 @@ constinit std::atomic<bool> is_pinning{false};
 constinit std::atomic<size_t> unmet_lock_limit{kUnlimited};
 constinit std::atomic<pid_t> limited_process{0};
 
+void* allocate(const offload::OpenDevice& device, size_t size) {
+  if (void* memory = device_pool::allocate(device, size)) return memory;
+  return tracing::is_on() ? traced::allocate(device, size) : device.allocate(size);
+}
+
+bool free(const offload::OpenDevice& device, void* memory) {
+  if (const std::optional<bool> is_freed = device_pool::free(device, memory)) return *is_freed;
+  return tracing::is_on() ? traced::free(device, memory) : device.free(memory);
+}
+
 void take_part_in(const offload::Copy& copy, Callback<size_t, size_t> perform) {
   const Obstacle obstacle = is_pinning ? pinnable::pin_for(copy) : Obstacle::kNoMode;
-  const pinnable::SteadyPins steady(is_pinning);
+  const SteadyPins steady;
   for (size_t done = 0, piece; done < copy.extent; done += piece) {
     char* const host = copy.host + done;
     piece = pins::table::uniform_size(host, copy.extent - done);
     if (!copy.is_divisible && piece != copy.extent) return;
-    if (tracing::is_on()) [[unlikely]] {
-      const ompmem_kind kind = pointers::kind_of(host);
-      tracing::Construct::note_copy(
-          {MemoryKind::of(kind), host, copy.is_divisible ? piece : copy.size}, copy.device.number,
-          copy.is_to_host ? tracing::format::kFromDevice : 0,
-          kind == OMPMEM_KIND_PAGEABLE ? obstacle : Obstacle::kUnknown);
-    }
+    if (tracing::is_on()) [[unlikely]]
+      traced::note_copy(copy, host, copy.is_divisible ? piece : copy.size, obstacle);
     perform(done, piece);
   }
 }
 
-constexpr offload::Participant kParticipant{device_pool::allocate, device_pool::free,
-                                            device_pool::close, take_part_in,
+constexpr offload::Participant kParticipant{allocate, free, device_pool::close, take_part_in,
                                             tracing::Construct::note_launch};
 
 }  // namespace
@@ -71,6 +80,26 @@ void explain_lock_limit() {
         "lock limit of %s; set 'ulimit -l unlimited' (Docker: --ulimit memlock=-1; systemd and "
         "Slurm: LimitMEMLOCK=infinity)",
         SizeText(limit).c_str());
+}
+
+void report_idle_settings() {
+  if (!offload::knows_requirements() || !offload::counts_devices() || plugins::were_dropped())
+    return;
+  const auto report_if_set = [](const char* name, const char* need) {
+    if (!environment(name).empty()) report_notice("%s has no effect without %s", name, need);
+  };
+  if (!is_pinning && !tracing::is_on())
+    report_if_set("OMPMEM_PIN_THRESHOLD",
+                  "the pinned mode; use ompmem run --offload-memory=pinned");
+  for (const char* name : {"OMPMEM_REQUIRES_USM", "OMPMEM_USM_LIBRARIES"})
+    if (!is_unified())
+      report_if_set(name, "the unified mode; use ompmem run --offload-memory=unified");
+  if (offload::has_wrapped_hooks() || device::count_in_libgomp() == 0) return;
+  constexpr char kHooks[] =
+      "libgomp's offload hooks; check OMPMEM_OFFLOAD_HOOKS, and see OMPMEM_DEBUG=1";
+  report_if_set("OMPMEM_DEVICE_POOL", kHooks);
+  if (is_pinning && settings().offload_hooks)
+    report_notice("the pinned mode could not pin what was copied, for want of %s", kHooks);
 }
 
 void pin_copies() {

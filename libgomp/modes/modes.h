@@ -17,6 +17,9 @@ void enter();
 void lock_all_memory();
 void explain_lock_limit();
 
+// At exit, in a program that has used libgomp's devices: what was asked for and had no effect.
+void report_idle_settings();
+
 // From now on, what libgomp copies is pinned.
 void pin_copies();
 bool pins_copies();

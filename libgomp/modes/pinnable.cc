@@ -1,11 +1,10 @@
 #include "libgomp/modes/pinnable.h"
 
-#include <pthread.h>
-
 #include "libgomp/heaps/locate.h"
 #include "libgomp/heaps/pool.h"
 #include "libgomp/linux/budget.h"
 #include "libgomp/modes/modes.h"
+#include "libgomp/modes/steady_pins.h"
 #include "libgomp/os/mapping.h"
 #include "libgomp/pins/pinning.h"
 #include "libgomp/support/driver_scope.h"
@@ -29,7 +28,8 @@ struct Range : AddressIndex::Entry {
   Obstacle obstacle;             // What the last look found, and when the next is due.
   size_t next_look;
   std::atomic<size_t> copied;
-  Free* free;
+  const void* site;  // Of a block, for the trace.
+  Free* free;        // Of one in the cache.
   Links<Range> pinned_links, cache_links;
 
   pins::Interval interval() const { return {address_of(begin), address_of(end)}; }
@@ -47,16 +47,6 @@ constexpr size_t kCopiesThatPay = 3;
 constexpr unsigned kMostWastedPins = 8;
 
 constexpr size_t kMostCachedBlocks = 64;
-
-// Copies share it, and are so split at pins that stay as they are. It is taken before any Mutex.
-constexpr pthread_rwlock_t kFreeLock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-constinit pthread_rwlock_t copies_lock = kFreeLock;
-
-struct [[nodiscard]] NoCopies {
-  NoCopies() { pthread_rwlock_wrlock(&copies_lock); }
-  NoCopies(const NoCopies&) = delete;
-  ~NoCopies() { pthread_rwlock_unlock(&copies_lock); }
-};
 
 constinit Mutex mutex{LockRank::kPinnableRanges};
 constinit AddressIndex ranges;
@@ -100,7 +90,7 @@ void leave_cache(Range& range) {
 // A search sees only an entry's owner: a block's is its own address, and static data's is this.
 constinit char static_owner = 0;
 
-Range* add(Type type, char* begin, size_t size, Free* free = nullptr) {
+Range* add(Type type, char* begin, size_t size, const void* site = nullptr) {
   Range* range = metadata::create_zeroed<Range>();
   if (!range) return nullptr;
   static_cast<Range::Entry&>(*range) = {begin, begin + size,
@@ -108,7 +98,7 @@ Range* add(Type type, char* begin, size_t size, Free* free = nullptr) {
                                         : type != Type::kMapped ? &static_owner
                                                                 : nullptr};
   range->type = type;
-  range->free = free;
+  range->site = site;
   const Lock lock(mutex);
   enter(*range);
   return range;
@@ -178,7 +168,7 @@ Obstacle pin(Range& range) {
   Failure failure = pins::pin(range.interval(), nullptr);
   if (failure.is_shortage()) {
     shrink_cache(0, 0);
-    pool::Heap::trim_consumers(failure.lacking);
+    heaps::Pool::trim_like({.pinned = true});  // Others might call libgomp.
     failure = pins::pin(range.interval(), nullptr);
   }
   static constinit OncePerProcess warning;
@@ -220,17 +210,16 @@ Range* range_around(const char* begin, size_t size) {
 
 }  // namespace
 
-void add_block(void* block, size_t size, Free* free) {
-  // Two layers of redirect/ may both report it.
+void add_block(void* block, size_t size, const void* site) {
+  // It may be known from the cache, or from the allocator's own use of malloc.
   if (filter_of(block).load(std::memory_order_relaxed) != 0) {
     const Lock lock(mutex);
-    if (Range* known = block_at(block); known && known->size() == size)
-      return void(known->free = free);
+    if (Range* known = block_at(block)) return void(known->site = site);
   }
-  add(Type::kBlock, static_cast<char*>(block), size, free);
+  add(Type::kBlock, static_cast<char*>(block), size, site);
 }
 
-bool free_block(void* block) {
+bool free_block(void* block, Free* free) {
   if (filter_of(block).load(std::memory_order_relaxed) == 0) [[likely]]
     return false;
   bool may_call_driver = false;
@@ -241,6 +230,7 @@ bool free_block(void* block) {
     if (!range) return false;
     withdraw(*range);
     if (range->state == State::kPageable) return metadata::destroy(range), false;
+    range->free = free;
     cache.push_back(range);
     ++cached_blocks;
     cached_bytes += range->size();
@@ -281,6 +271,13 @@ void* reuse_block(size_t size, size_t alignment) {
   return nullptr;
 }
 
+Block block_around(const void* address) {
+  const Lock lock(mutex);
+  const Range* range =
+      range_of(ranges.find(address, [](const Range::Entry& it) { return it.owner == it.begin; }));
+  return range ? Block{range->begin, range->size(), range->site} : Block{};
+}
+
 void add_static(char* begin, size_t size) {
   if (size >= pin_threshold() && !range_around(begin, size)) add(Type::kStatic, begin, size);
 }
@@ -290,7 +287,7 @@ Range* add_mapped(char* begin, size_t size) {
   const heaps::Pool* pool = heaps::locate(begin).pool;
   if (pool && !pool->kind().is_pageable()) return nullptr;
   // Another region may end first, so it does not count.
-  const SteadyPins steady(true);
+  const SteadyPins steady;
   const Range* around = range_around(begin, size);
   return !around || around->type == Type::kMapped ? add(Type::kMapped, begin, size) : nullptr;
 }
@@ -318,9 +315,8 @@ void remove_static(char* begin, size_t size) {
 
 Obstacle pin_for(const offload::Copy& copy) {
   if (copy.size < pin_threshold()) return Obstacle::kSmall;
-  if (!copy.device.ours.plugin) return Obstacle::kDevice;
   {
-    const SteadyPins steady(true);
+    const SteadyPins steady;
     Range* range = range_around(copy.host, copy.extent);
     if (!range) return Obstacle::kUntracked;
     range->was_copied = true;
@@ -330,21 +326,21 @@ Obstacle pin_for(const offload::Copy& copy) {
     const bool has_changed = range->obstacle == Obstacle::kSparse && copy.size >= range->size() / 2;
     if (copied < range->next_look && !has_changed) return range->obstacle;
   }
-  if (!page_locker_for(copy.device.ours, copy.device.number).can_register())
+  if (!copy.device.ours.plugin ||
+      !page_locker_for(copy.device.ours, copy.device.number).can_register()) {
+    if (static constinit OncePerProcess notice; notice.is_first())
+      report_notice(
+          "some copies for device %d stay pageable: only an NVIDIA GPU in its primary context can "
+          "pin them as they happen; "
+          "set OMP_DEFAULT_DEVICE, so that the program's own blocks are pinned from the start",
+          copy.device.number);
     return Obstacle::kDevice;
+  }
   const KeepErrno keep;
   const NoCopies alone;
   bound_cache();
   Range* range = forks_under_way == 0 ? range_around(copy.host, copy.extent) : nullptr;
   return range ? consider(*range, copy) : Obstacle::kUntracked;
-}
-
-SteadyPins::SteadyPins(bool is_needed) : is_needed_(is_needed) {
-  if (is_needed_) pthread_rwlock_rdlock(&copies_lock);
-}
-
-SteadyPins::~SteadyPins() {
-  if (is_needed_) pthread_rwlock_unlock(&copies_lock);
 }
 
 void trim() { shrink_cache(0, 0); }

@@ -13,10 +13,17 @@ namespace ompmem::modes::pinnable {
 // A large block of the program's malloc, which `free` gives back. None of these calls a driver, but
 // for the free of a pinned block that the cache has no room for.
 using Free = void(void*);
-void add_block(void* block, size_t size, Free* free);
-bool free_block(void* block);                      // False leaves the block to the caller.
+void add_block(void* block, size_t size, const void* site);
+bool free_block(void* block, Free* free);          // False leaves the block to the caller.
 size_t pinned_size_or_forget(void* block);         // 0 if the block may be resized.
 void* reuse_block(size_t size, size_t alignment);  // A freed one that is still pinned, or null.
+
+struct Block {
+  const void* begin;  // Null if there is none.
+  size_t size;
+  const void* site;
+};
+Block block_around(const void* address);
 
 // An object's static data, and what a target data region maps. Null if that needs no entry.
 struct Range;
@@ -27,17 +34,6 @@ void remove_static(char* begin, size_t size);
 
 // Pins what the copy is about to use, if that pays. Otherwise it tells why not.
 tracing::format::Obstacle pin_for(const offload::Copy& copy);
-
-// While one lives, no pin of this file begins, and none ends but that of a freed block.
-class [[nodiscard]] SteadyPins {
- public:
-  explicit SteadyPins(bool is_needed);
-  SteadyPins(const SteadyPins&) = delete;
-  ~SteadyPins();
-
- private:
-  bool is_needed_;
-};
 
 // Gives back the freed blocks that were kept for being pinned.
 void trim();

@@ -2,7 +2,7 @@
 
 #include "libgomp/modes/modes.h"
 #include "libgomp/modes/pinnable.h"
-#include "libgomp/pins/interval.h"
+#include "libgomp/modes/segments.h"
 #include "libgomp/support/buffer.h"
 #include "libgomp/support/imports.h"
 #include "libgomp/support/loaded_objects.h"
@@ -13,58 +13,34 @@ namespace {
 
 using pins::Interval;
 
-// Those of the objects that `wants` takes. The part that the loader seals cannot be registered.
-template <class Wants>
-void find_data(Wants wants, Buffer<Interval>& found) {
-  auto visit = [&](const dl_phdr_info& object) {
-    const std::span segments(object.dlpi_phdr, object.dlpi_phnum);
-    const auto interval_of = [&](const ElfW(Phdr) & it) {
-      return Interval{object.dlpi_addr + it.p_vaddr, object.dlpi_addr + it.p_vaddr + it.p_memsz};
-    };
-    if (!wants(object, [&](const void* address) {
-          return std::ranges::any_of(segments, [&](const ElfW(Phdr) & it) {
-            return it.p_type == PT_LOAD && interval_of(it).holds(address_of(address));
-          });
-        }))
-      return;
-    for (const ElfW(Phdr) & segment : segments) {
-      if (segment.p_type != PT_LOAD || (segment.p_flags & PF_W) == 0) continue;
-      Interval data = interval_of(segment);
-      for (const ElfW(Phdr) & sealed : segments)
-        if (sealed.p_type == PT_GNU_RELRO && data.overlaps(interval_of(sealed)))
-          data.begin = interval_of(sealed).end;
-      if (!data.empty()) (void)found.append(data);
-    }
-  };
-  walk_loaded_objects([](dl_phdr_info* object, size_t,
-                         void* it) { return (*static_cast<decltype(visit)*>(it))(*object), 0; },
-                      &visit);
-}
-
 void for_each_of_module(const void* address, void (*act)(char*, size_t)) {
   if (!pins_copies()) return;
-  ScopedBuffer<Interval> found;
-  find_data([=](const dl_phdr_info&, auto holds) { return holds(address); }, found);
-  for (const Interval data : found) act(data.base(), data.size());
+  for_each_segment(object_at(address), [=](Interval range, Segment segment) {
+    if (segment == Segment::kVariables) act(range.base(), range.size());
+  });
 }
 
 }  // namespace
 
 // The executable comes first, and every library after one that needs it.
 void add_lasting_objects() {
-  ScopedBuffer<const char*> needed;
-  ScopedBuffer<Interval> found;
-  bool is_first = true;
-  const auto is_lasting = [&](const dl_phdr_info& object, auto) {
-    const auto is_it = [&](const char* name) {
-      return file_name(name) == file_name(object.dlpi_name);
+  struct Walk {
+    ScopedBuffer<const char*> needed;
+    bool is_first = true;
+  } walk;
+  const auto visit = [](dl_phdr_info* object, size_t, void* data) {
+    Walk& it = *static_cast<Walk*>(data);
+    const auto is_object = [&](const char* name) {
+      return file_name(name) == file_name(object->dlpi_name);
     };
-    if (!std::exchange(is_first, false) && std::ranges::none_of(needed, is_it)) return false;
-    Imports(object).for_each_needed([&](const char* name) { (void)needed.append(name); });
-    return true;
+    if (!std::exchange(it.is_first, false) && std::ranges::none_of(it.needed, is_object)) return 0;
+    Imports(*object).for_each_needed([&](const char* name) { (void)it.needed.append(name); });
+    for_each_segment(*object, [](Interval range, Segment segment) {
+      if (segment == Segment::kVariables) pinnable::add_static(range.base(), range.size());
+    });
+    return 0;
   };
-  find_data(is_lasting, found);
-  for (const Interval data : found) pinnable::add_static(data.base(), data.size());
+  walk_loaded_objects(visit, &walk);
 }
 
 void add_module(const void* address) { for_each_of_module(address, pinnable::add_static); }

@@ -39,6 +39,7 @@ bool has_lost_everything(const TheirPlugin& theirs, int ordinal) {
 int get_num_devices(TheirPlugin& theirs, unsigned requirements) {
   const DriverScope scope;
   note_counting();
+  if (!theirs.has_contexts) requirements |= hidden_requirements();
   const int count = theirs.device_count = theirs.get_num_devices(requirements);
   static constinit int counted = 0;  // libgomp numbers the devices in the order of these calls.
   theirs.first_number = std::exchange(counted, counted + std::max(count, 0));

@@ -12,7 +12,7 @@ namespace {
 OpenDevice open_device(const TheirPlugin& theirs, int ordinal) {
   const bool is_shared =
       ordinal < 64 && (theirs.shared >> ordinal & 1) != 0 && !plugins::were_dropped();
-  return {theirs.first_number + ordinal, {is_shared ? theirs.sharer : nullptr, ordinal}};
+  return {theirs.first_number + ordinal, {is_shared ? theirs.sharer : nullptr, ordinal}, theirs};
 }
 
 // `hook(to, from, size)` makes one piece.
@@ -63,6 +63,12 @@ int copy_rectangle(TheirPlugin& theirs, const Rectangle& to, const Rectangle& fr
 
 }  // namespace
 
+void* OpenDevice::allocate(size_t size) const { return theirs.alloc(ours.ordinal, size); }
+
+bool OpenDevice::free(void* memory) const {
+  return has_lost_everything(theirs, ours.ordinal) || theirs.free(ours.ordinal, memory);
+}
+
 bool is_in_callback() { return in_callback; }
 
 void note_closing(const TheirPlugin& theirs, int ordinal) {
@@ -71,15 +77,14 @@ void note_closing(const TheirPlugin& theirs, int ordinal) {
 
 void* alloc(TheirPlugin& theirs, int ordinal, size_t size) {
   const Participant* other = participant;
-  void* memory = other ? other->allocate(open_device(theirs, ordinal), size) : nullptr;
-  return memory ? memory : theirs.alloc(ordinal, size);
+  const OpenDevice device = open_device(theirs, ordinal);
+  return other ? other->allocate(device, size) : device.allocate(size);
 }
 
 bool free(TheirPlugin& theirs, int ordinal, void* memory) {
-  if (const Participant* other = participant)
-    if (const std::optional<bool> freed = other->free(open_device(theirs, ordinal), memory))
-      return *freed;
-  return has_lost_everything(theirs, ordinal) || theirs.free(ordinal, memory);
+  const Participant* other = participant;
+  const OpenDevice device = open_device(theirs, ordinal);
+  return other ? other->free(device, memory) : device.free(memory);
 }
 
 bool host2dev(TheirPlugin& theirs, int ordinal, void* to, const void* from, size_t size) {

@@ -1,8 +1,6 @@
 // libgomp's device memory and copies, in which a higher layer may take part.
 #pragma once
 
-#include <optional>
-
 #include "libgomp/offload/their_plugin.h"
 #include "libgomp/support/callback.h"
 
@@ -11,6 +9,11 @@ namespace ompmem::offload {
 struct OpenDevice {
   int number;         // OpenMP's.
   PluginDevice ours;  // Has no plugin unless libgomp uses the device in that one's context.
+  const TheirPlugin& theirs;
+
+  // What libgomp would have done.
+  void* allocate(size_t size) const;
+  bool free(void* memory) const;
 };
 
 struct Copy {
@@ -24,9 +27,8 @@ struct Copy {
 
 // These run under the device's lock, so they must not call libgomp.
 struct Participant {
-  // Null and nothing leave the request to libgomp's plugin.
   void* (*allocate)(const OpenDevice& device, size_t size);
-  std::optional<bool> (*free)(const OpenDevice& device, void* memory);
+  bool (*free)(const OpenDevice& device, void* memory);
   void (*close)(const OpenDevice& device);
 
   // Calls `perform` with the offset and size of each piece. It may leave out a copy that is not

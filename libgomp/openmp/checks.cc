@@ -64,13 +64,13 @@ void check_foreign_pointer(const void* pointer, Handle handle, const void* calle
   abort_with(
       "free of a foreign pointer at %s: %p did not come from an OpenMP allocator, or was freed "
       "long ago",
-      watch::SiteText(caller).c_str(), pointer);
+      SiteText(caller).c_str(), pointer);
 }
 
 void check_dead_handle(Handle handle, const void* caller) {
   if (!watch::is_checking()) return;
   abort_with("use of a destroyed allocator at %s: %#zx is no allocator now",
-             watch::SiteText(caller).c_str(), handle);
+             SiteText(caller).c_str(), handle);
 }
 
 }  // namespace ompmem::openmp

@@ -2,6 +2,7 @@
 #include "libgomp/device/usm.h"
 #include "libgomp/modes/modes.h"
 #include "libgomp/modes/pinnable.h"
+#include "libgomp/modes/requirement.h"
 #include "libgomp/openmp/blocks.h"
 #include "libgomp/openmp/fast_path.h"
 #include "libgomp/openmp/modes.h"
@@ -12,6 +13,7 @@
 #include "libgomp/support/message.h"
 #include "libgomp/target.h"
 #include "libgomp/tracing/events.h"
+#include "libgomp/tracing/sites.h"
 #include "libgomp/watch/watch.h"
 
 using namespace ompmem;
@@ -101,7 +103,8 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
     if (wanted == Mode::kPinned) {
       accept_device_hints();
       modes::pin_copies();
-      ompmem_mode_smallest_tracked = modes::pin_threshold();
+    } else {
+      modes::unify(expected_mode == Mode::kNone);
     }
     ompmem_mode_state.smallest = wanted == Mode::kPinned ? modes::pin_threshold() : 1;
     // Else the driver's first call of that operator could be the program's first allocation.
@@ -141,19 +144,29 @@ bool ompmem_mode_free(void* block, const void* caller) {
   return deallocate_if_ours(block, kNullAllocator, caller);
 }
 
-void ompmem_mode_track(void* block, size_t size, void (*free)(void*)) {
+void ompmem_mode_start_tracking(Mode wanted) {
+  if (!ompmem_mode_state.is_off && (wanted == Mode::kPinned || tracing::is_on()))
+    ompmem_mode_smallest_tracked = modes::pin_threshold();
+}
+
+void ompmem_mode_track(void* block, size_t size, const void* caller) {
   if (DriverScope::is_inside()) return;
   const OutsideForkWindow outside;
   const KeepErrno keep;
-  modes::pinnable::add_block(block, size, free);
+  modes::pinnable::add_block(block, size, tracing::site_behind_libraries(caller));
 }
 
-void* ompmem_mode_reuse(size_t size, size_t alignment) {
+void* ompmem_mode_reuse(size_t size, size_t alignment, const void* caller) {
+  if (DriverScope::is_inside()) return nullptr;
   const OutsideForkWindow outside;
-  return DriverScope::is_inside() ? nullptr : modes::pinnable::reuse_block(size, alignment);
+  void* const block = modes::pinnable::reuse_block(size, alignment);
+  if (block && tracing::is_on()) ompmem_mode_track(block, size, caller);
+  return block;
 }
 
-bool ompmem_mode_forget(void* block) { return modes::pinnable::free_block(block); }
+bool ompmem_mode_forget(void* block, void (*free)(void*)) {
+  return modes::pinnable::free_block(block, free);
+}
 
 size_t ompmem_mode_pinned_size(void* block) {
   return modes::pinnable::pinned_size_or_forget(block);

@@ -39,16 +39,20 @@ void* ompmem_mode_realloc(void* our_block, size_t size, const void* caller);
 size_t ompmem_mode_size(void* block);
 bool ompmem_mode_free(void* block, const void* caller);
 
-// The next allocator's blocks of at least this size are reported, so that a copy can pin them.
-// SIZE_MAX until the pinned mode has started. None of these changes errno.
+// Called once every free and realloc in the process is sure to ask the last two functions below.
+// The mode may be one that is yet to start.
+void ompmem_mode_start_tracking(ompmem::openmp::Mode mode);
+
+// The next allocator's blocks of at least this size are reported, so that a copy can pin them or a
+// trace name them. SIZE_MAX if none is. None of these changes errno.
 extern constinit std::atomic<size_t> ompmem_mode_smallest_tracked;
-void ompmem_mode_track(void* block, size_t size, void (*free)(void*));
+void ompmem_mode_track(void* block, size_t size, const void* caller);
 
 // A freed block that is still pinned, or null.
-void* ompmem_mode_reuse(size_t size, size_t alignment);
+void* ompmem_mode_reuse(size_t size, size_t alignment, const void* caller);
 
-// Before any block's free. After true it is not the caller's to free.
-bool ompmem_mode_forget(void* block);
+// Before any block's free. After true it is the runtime's, which will give it to `free`.
+bool ompmem_mode_forget(void* block, void (*free)(void*));
 
 // Before any block's realloc. Unless it gives 0, the block must be copied and freed instead.
 size_t ompmem_mode_pinned_size(void* block);

@@ -4,6 +4,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <cinttypes>
+#include <climits>
+#include <cstdio>
+
 #include <algorithm>
 
 #include "libgomp/support/process.h"
@@ -79,6 +83,20 @@ size_t resident_bytes(char* base, size_t size) {
     pages += std::count_if(states, states + step / page, [](int state) { return state & 1; });
   }
   return pages * page;
+}
+
+MappingName::MappingName(const void* address) {
+  FILE* const maps = fopen("/proc/self/maps", "re");
+  if (!maps) return;
+  uintptr_t begin = 0, end = 0;
+  for (char line[PATH_MAX + 128]; fgets(line, sizeof line, maps);) {
+    *text_ = '\0';
+    if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %*s %*s %*s %*s %255[^\n]", &begin, &end, text_) >=
+            2 &&
+        address_of(address) - begin < end - begin)
+      break;
+  }
+  fclose(maps);
 }
 
 void fence_off(char* base, size_t size) {

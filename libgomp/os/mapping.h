@@ -22,6 +22,16 @@ bool is_mapped(char* base, size_t size);
 bool has_locked_page(char* base, size_t size);
 size_t resident_bytes(char* base, size_t size);
 
+// The file that is mapped at an address, or the kernel's word such as "[heap]", or "".
+class MappingName {
+ public:
+  explicit MappingName(const void* address);
+  const char* c_str() const { return text_; }
+
+ private:
+  char text_[256] = "";
+};
+
 // Makes any range inaccessible if it is unmapped, so that no later mapping lands there. A forked
 // child may still free the blocks of a driver's that it has lost, and must not take others for
 // them.

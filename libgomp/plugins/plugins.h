@@ -45,6 +45,7 @@ namespace ompmem::plugins {
   HOOK(host_register)             \
   HOOK(host_unregister)           \
   HOOK(host_device_address)       \
+  HOOK(host_reach)                \
   HOOK(prefetch)                  \
   HOOK(advise)                    \
   HOOK(mark_stream)               \

@@ -101,6 +101,8 @@ bool look_up(Libomp& runtime) {
 
 // False unless it has those of OpenMP 4.5.
 bool find_routines(const SharedObject& library, DeviceRoutines& routines) {
+  library.find("omp_target_alloc", routines.target_alloc);
+  library.find("omp_target_free", routines.target_free);
   library.find("omp_target_is_accessible", routines.target_is_accessible);
   library.find("omp_get_mapped_ptr", routines.get_mapped_ptr);
   library.find("omp_target_associate_ptr", routines.target_associate_ptr);
@@ -141,8 +143,8 @@ bool look_up(Libgomp& runtime) {
   libgomp.find("GOMP_offload_unregister_ver", runtime.unregister_image);
   libgomp.find("GOMP_taskwait", runtime.taskwait);
   libgomp.find("GOMP_taskwait_depend", runtime.taskwait_depend);
-  libgomp.find("omp_target_alloc", runtime.target_alloc);
-  libgomp.find("omp_target_free", runtime.target_free);
+  void (*of_gcc_15)() = nullptr;
+  runtime.grants_shared_memory = libgomp.find("omp_get_device_from_uid", of_gcc_15);
   find_routines(libgomp, runtime);
   libgomp.find("omp_get_default_device", runtime.get_default_device);
   libgomp.find("omp_set_default_device", runtime.set_default_device);

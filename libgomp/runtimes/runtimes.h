@@ -15,6 +15,8 @@ using RegisterImage = void(unsigned version, const void* host_table, int type, c
 
 // The device memory routines of libgomp or libomptarget. Those that an older one lacks are null.
 struct DeviceRoutines {
+  void* (*target_alloc)(size_t size, int device);
+  void (*target_free)(void* memory, int device);
   int (*target_is_present)(const void* address, int device);
   int (*target_is_accessible)(const void* address, size_t size, int device);
   void* (*get_mapped_ptr)(const void* address, int device);
@@ -69,8 +71,8 @@ struct Libgomp : DeviceRoutines {
   RegisterImage* unregister_image;
   void (*taskwait)();
   void (*taskwait_depend)(void** depend);
-  void* (*target_alloc)(size_t size, int device);
-  void (*target_free)(void* memory, int device);
+
+  bool grants_shared_memory;  // From GCC 15 on, to a GPU that reaches all memory.
 
   // Both came with GCC 16.
   bool has_iterators() const { return target_memset != nullptr; }

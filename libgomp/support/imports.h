@@ -1,4 +1,5 @@
 // The pointers through which a loaded object reaches other modules' functions.
+// This is linked into users' C programs too, so it must not call the C++ library.
 #pragma once
 
 #include <link.h>
@@ -23,14 +24,13 @@ class Imports {
 
   template <class Visitor>
   void for_each(Visitor visit) const {
-    for (const std::span<const Elf64_Rela> table : relocations_)
-      for (const Elf64_Rela& relocation : table) {
-        const Elf64_Sym& symbol = symbols_[ELF64_R_SYM(relocation.r_info)];
-        if (symbol.st_name != 0 && symbol.st_shndx == SHN_UNDEF && relocation.r_addend == 0)
-          visit(Import{names_ + symbol.st_name,
-                       reinterpret_cast<void**>(base_ + relocation.r_offset),
-                       symbol.st_value != 0});
-      }
+    for_each_pointer(false, visit);
+  }
+
+  // The pointers through which it reaches what it defines itself, since another may come first.
+  template <class Visitor>
+  void for_each_own(Visitor visit) const {
+    for_each_pointer(true, visit);
   }
 
   // The file names of the libraries that the object needs.
@@ -44,6 +44,19 @@ class Imports {
   bool replace(const Import& import, void* function) const;
 
  private:
+  template <class Visitor>
+  void for_each_pointer(bool is_own, Visitor visit) const {
+    for (const std::span<const Elf64_Rela> table : relocations_)
+      for (const Elf64_Rela& relocation : table) {
+        const Elf64_Sym& symbol = symbols_[ELF64_R_SYM(relocation.r_info)];
+        if (symbol.st_name != 0 && (symbol.st_shndx != SHN_UNDEF) == is_own &&
+            relocation.r_addend == 0)
+          visit(Import{names_ + symbol.st_name,
+                       reinterpret_cast<void**>(base_ + relocation.r_offset),
+                       !is_own && symbol.st_value != 0});
+      }
+  }
+
   bool lies_in(const Elf64_Phdr& segment, uintptr_t address) const;
 
   uintptr_t base_ = 0;

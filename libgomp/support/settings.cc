@@ -26,6 +26,7 @@ const Settings& settings() {
     values.quiet = read_switch("OMPMEM_QUIET");
     values.check = read_switch("OMPMEM_CHECK");
     values.stats = read_switch("OMPMEM_STATS");
+    values.requires_usm = read_switch("OMPMEM_REQUIRES_USM");
     values.offload_hooks = read_switch("OMPMEM_OFFLOAD_HOOKS", true);
     // libgomp complains about its own variable.
     values.debug =

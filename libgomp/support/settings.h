@@ -10,6 +10,7 @@ struct Settings {
   bool check = false;         // OMPMEM_CHECK
   bool stats = false;         // OMPMEM_STATS
   bool debug = false;         // OMPMEM_DEBUG or GOMP_DEBUG
+  bool requires_usm = false;  // OMPMEM_REQUIRES_USM
   bool offload_hooks = true;  // OMPMEM_OFFLOAD_HOOKS
 };
 

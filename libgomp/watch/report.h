@@ -1,19 +1,10 @@
 // How the checks name blocks and places in the program.
 #pragma once
 
+#include "libgomp/support/site_text.h"
 #include "libgomp/watch/record.h"
 
 namespace ompmem::watch {
-
-// "solve+0x1f (./app+0x11a9)". addr2line takes the last two.
-class SiteText {
- public:
-  explicit SiteText(const void* return_address);
-  const char* c_str() const { return text_; }
-
- private:
-  char text_[256];
-};
 
 // "pinned block of 100 bytes at 0x..., allocated at SITE", and where it was freed.
 class BlockText {

@@ -1,5 +1,10 @@
 // Pinning in place, prefetching and advice.
+#include <linux/futex.h>
 #include <ompmem/plugin.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
 
 #include "plugin/cuda/context.h"
 
@@ -25,11 +30,24 @@ Location location_of(int target) {
 // Other GPUs take all managed memory at each launch, and refuse to be named in a hint.
 bool pages_on_demand(int device) { return attribute(device, kConcurrentManagedAccess, 1) != 0; }
 
+// The kernel ORs the word with 0, atomically, or says that it cannot. A waiter may wake early.
+bool is_read_only(const char* byte) {
+  const uintptr_t word = reinterpret_cast<uintptr_t>(byte) & -sizeof(int);
+  int unwatched = 0;
+  return syscall(SYS_futex, &unwatched, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+                 FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0x5a5)) < 0 &&
+         errno == EFAULT;
+}
+
 }  // namespace
 
 bool GOMP_OFFLOAD_host_register(int device, void* memory, size_t size, bool* is_taken) {
-  const Result result = CALL_ON(device, cuMemHostRegister, memory, size,
-                                kHostRegisterPortable | kHostRegisterDeviceMap);
+  constexpr unsigned kFlags = kHostRegisterPortable | kHostRegisterDeviceMap;
+  Result result = CALL_ON(device, cuMemHostRegister, memory, size, kFlags);
+  const char* const bytes = static_cast<char*>(memory);
+  if (result != kSuccess && result != kAlreadyRegistered && is_read_only(bytes) &&
+      is_read_only(bytes + size - 1))
+    result = CALL_ON(device, cuMemHostRegister, memory, size, kFlags | kHostRegisterReadOnly);
   note_if_shortage(result, size);
   *is_taken = result == kAlreadyRegistered;
   return result == kSuccess;
@@ -46,6 +64,12 @@ bool GOMP_OFFLOAD_host_device_address(int device, void* memory, void** address) 
   if (CALL_ON(device, cuMemHostGetDevicePointer, &mapped, memory, 0) != kSuccess) return false;
   *address = reinterpret_cast<void*>(mapped);
   return true;
+}
+
+ompmem_plugin_reach GOMP_OFFLOAD_host_reach(int device) {
+  return attribute(device, kPageableMemoryAccess) != 0 ? OMPMEM_PLUGIN_REACHES_ALL
+         : attribute(device, kKeepsHostPointers) != 0  ? OMPMEM_PLUGIN_REACHES_REGISTERED
+                                                       : OMPMEM_PLUGIN_REACHES_NOTHING;
 }
 
 // In the default stream, so that the device's later work there finds the pages in place.

@@ -9,6 +9,8 @@ SIMULATED_DRIVER_COMMON = \
   testsuite/drivers/common/control.cc \
   testsuite/drivers/common/kernels.cc \
   testsuite/drivers/common/kernels.h \
+  testsuite/drivers/common/mappings.cc \
+  testsuite/drivers/common/mappings.h \
   testsuite/drivers/common/memory.cc \
   testsuite/drivers/common/memory.h \
   testsuite/drivers/common/pages.cc \

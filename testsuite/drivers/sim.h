@@ -25,6 +25,8 @@
      OMPMEM_SIM_CUDA_VERSION=N   The driver's version: 13000 by default.
      OMPMEM_SIM_CUDA_EXCLUSIVE_PAGES=1
                                  No two registrations may share a page.
+     OMPMEM_SIM_CUDA_OLD_PAGES=1 A registration keeps its pages through munmap and fork.  A copy
+   that then uses it is a violation, and leaves the client's memory alone.
      OMPMEM_SIM_CUDA_LARGEST_PIN=N
                                  Pinning more than N MiB at once gives CUDA_ERROR_INVALID_VALUE.
      OMPMEM_SIM_CUDA_BLOCKS=N    The most blocks of the reduction kernel that run together.

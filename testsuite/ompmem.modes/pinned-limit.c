@@ -1,7 +1,12 @@
-// Under a finite `ulimit -l` the mode says how to lift it, and everything else works.
+// Under a finite `ulimit -l` everything else works. The mode says how to lift it, unless a driver
+// pins.
 // test-flags: -foffload-memory=pinned
 // test-links: linked
+// test-run:
+// test-backends: mlock
 // test-stderr: 1 ^ompmem: .*-foffload-memory=pinned.*ulimit -l unlimited
+// test-run:
+// test-backends: cuda-* hsa-*
 #include "testsuite/ompmem.modes/support/locking.h"
 #include "testsuite/ompmem.modes/support/modes.h"
 #include "testsuite/support/allocators.h"

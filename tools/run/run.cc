@@ -81,7 +81,10 @@ void prepare(const RunOptions& options) {
 
   // Constructors run from the end of the list, and the redirector's needs the library's.
   std::vector<fs::path> libraries;
-  if (getenv(redirect::kModeVariable)) libraries.push_back(installed_library(kRedirector));
+  const char* const mode = getenv(redirect::kModeVariable);
+  const bool tracks = options.trace || options.stats || (mode && same_word(mode, "pinned"));
+  if (tracks) libraries.push_back(installed_library(kTracker));
+  if (tracks || mode) libraries.push_back(installed_library(kRedirector));
   libraries.push_back(installed_library(kLibrary));
   const Program program = inspect_program(path);
   preload(libraries, program.needed);

@@ -1,6 +1,8 @@
 #include "testsuite/drivers/common/pages.h"
 
+#include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -92,6 +94,13 @@ void set_accessible(uintptr_t address, size_t size, bool accessible) {
 bool is_mapped(uintptr_t address, size_t size) {
   const uintptr_t start = page_floor(address);
   return msync(reinterpret_cast<void*>(start), address + size - start, MS_ASYNC) == 0;
+}
+
+// The kernel adds 0 to the page's first word.
+bool is_writable(uintptr_t address) {
+  int unused = 0;
+  return syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0, page_floor(address),
+                 FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0x7ff)) >= 0;
 }
 
 uintptr_t new_alias(uintptr_t address, size_t size) {

@@ -20,6 +20,7 @@ uintptr_t map_dirty_pages(size_t size);
 void unmap_pages(uintptr_t address, size_t size);
 void set_accessible(uintptr_t address, size_t size, bool accessible);
 bool is_mapped(uintptr_t address, size_t size);
+bool is_writable(uintptr_t address);
 
 // A device's address for the range.  It is valid for nothing, and continues no earlier one.  Call
 // with the state locked.

@@ -7,6 +7,7 @@
 
 #include "testsuite/drivers/common/access.h"
 #include "testsuite/drivers/cuda/capture.h"
+#include "testsuite/drivers/cuda/old_pages.h"
 #include "testsuite/drivers/cuda/stream.h"
 
 using namespace sim::cuda;
@@ -65,6 +66,11 @@ CUresult submit(Call& call, Copy copy, CUstream stream_handle, bool synchronous)
   const sim::Memory& memory = call.state->memory;
   if (const char* fault = copy.fault(memory)) return call.misuse(CUDA_ERROR_INVALID_VALUE, fault);
   copy.count(call.state);
+  // The call succeeds, but the client's memory has no part in it.
+  for (const End end : {copy.destination, copy.source})
+    if (has_old_pages(memory.find(end.address), end.address, copy.size))
+      return call.misuse(CUDA_SUCCESS,
+                         "the copy uses old pages, which their registration has kept");
 
   synchronous = synchronous || memory.kind_at(copy.destination.address) == SIM_PAGEABLE;
   if (memory.kind_at(copy.destination.address) == SIM_DEVICE &&

@@ -19,6 +19,8 @@ testsuite_drivers_cuda_libcuda_la_SOURCES = $(SIMULATED_DRIVER_COMMON) \
   testsuite/drivers/cuda/module.cc \
   testsuite/drivers/cuda/objects.cc \
   testsuite/drivers/cuda/objects.h \
+  testsuite/drivers/cuda/old_pages.cc \
+  testsuite/drivers/cuda/old_pages.h \
   testsuite/drivers/cuda/pointer.cc \
   testsuite/drivers/cuda/ptx.cc \
   testsuite/drivers/cuda/ptx.h \

@@ -7,8 +7,6 @@ testsuite_drivers_hsa_libhsa_runtime64_la_SOURCES = $(SIMULATED_DRIVER_COMMON) \
   testsuite/drivers/hsa/copy.cc \
   testsuite/drivers/hsa/imports.cc \
   testsuite/drivers/hsa/locks.cc \
-  testsuite/drivers/hsa/mappings.cc \
-  testsuite/drivers/hsa/mappings.h \
   testsuite/drivers/hsa/memory.cc \
   testsuite/drivers/hsa/pool.cc \
   testsuite/drivers/hsa/pool.h \

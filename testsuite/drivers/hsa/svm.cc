@@ -8,6 +8,7 @@
 #include "testsuite/drivers/hsa/call.h"
 
 using namespace sim::hsa;
+using sim::Interval;
 
 namespace {
 

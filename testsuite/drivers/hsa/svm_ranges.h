@@ -8,7 +8,7 @@
 #include <map>
 #include <vector>
 
-#include "testsuite/drivers/hsa/mappings.h"
+#include "testsuite/drivers/common/mappings.h"
 
 namespace sim::hsa {
 

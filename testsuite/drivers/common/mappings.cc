@@ -1,4 +1,4 @@
-#include "testsuite/drivers/hsa/mappings.h"
+#include "testsuite/drivers/common/mappings.h"
 
 #include <sys/mman.h>
 
@@ -11,9 +11,8 @@
 
 #include "testsuite/drivers/common/report.h"
 
-namespace sim::hsa {
+namespace sim {
 
-// An asynchronous msync does nothing but look for holes.
 void mark(Interval pages) {
   if (madvise(reinterpret_cast<void*>(pages.begin), pages.end - pages.begin, MADV_RANDOM) != 0)
     die("madvise", std::strerror(errno));
@@ -40,4 +39,4 @@ std::vector<Interval> marked_intervals() {
   return marked;
 }
 
-}  // namespace sim::hsa
+}  // namespace sim

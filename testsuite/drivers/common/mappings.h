@@ -2,13 +2,13 @@
 // cannot.  The mark is MADV_RANDOM: the kernel keeps it with the mapping, and it is only a hint
 // about paging.
 
-#ifndef OMPMEM_TESTSUITE_DRIVERS_HSA_MAPPINGS_H
-#define OMPMEM_TESTSUITE_DRIVERS_HSA_MAPPINGS_H
+#ifndef OMPMEM_TESTSUITE_DRIVERS_COMMON_MAPPINGS_H
+#define OMPMEM_TESTSUITE_DRIVERS_COMMON_MAPPINGS_H
 
 #include <cstdint>
 #include <vector>
 
-namespace sim::hsa {
+namespace sim {
 
 // Whole pages.
 struct Interval {
@@ -21,6 +21,6 @@ void mark(Interval pages);
 // In ascending order, with neighbours joined.
 std::vector<Interval> marked_intervals();
 
-}  // namespace sim::hsa
+}  // namespace sim
 
 #endif

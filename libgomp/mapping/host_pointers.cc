@@ -1,0 +1,148 @@
+#include "libgomp/mapping/host_pointers.h"
+
+#include <cstdio>
+#include <cstring>
+
+#include "libgomp/device/table.h"
+#include "libgomp/modes/requirement.h"
+#include "libgomp/modes/sharing.h"
+#include "libgomp/os/mapping.h"
+#include "libgomp/pointers/query.h"
+#include "libgomp/runtimes/runtimes.h"
+#include "libgomp/support/last_error.h"
+#include "libgomp/support/message.h"
+#include "libgomp/support/settings.h"
+#include "libgomp/support/site_text.h"
+#include "libgomp/support/text.h"
+#include "libgomp/tracing/constructs.h"
+
+namespace ompmem::mapping {
+namespace {
+
+using device::usm_ranges::Device;
+using modes::Requirement;
+
+// Whether libgomp will find the address in something that it has mapped, or at the end of that.
+bool is_mapped(const Device& device, const Entries& entries, const void* address) {
+  for (size_t i = 0; i < entries.count; ++i)
+    if (const MapKind kind = entries.kinds[i], data = kind_of(kind);
+        (moves_data(kind) || data == kForcePresent || data == kToPointerSet) &&
+        entries.sizes[i] != 0 &&
+        (entries.sizes[i] == kIteratorSize ||
+         address_of(address) - address_of(entries.addresses[i]) <= entries.sizes[i]))
+      return true;
+  return runtimes::libgomp()->target_is_present(address, device.number()) != 0;
+}
+
+// A pointer may stand just behind its array.
+bool is_reached(const Device& device, const char* pointer, bool& has_failed) {
+  return modes::sharing::reaches(device.number(), pointer, has_failed) ||
+         (!has_failed && modes::sharing::reaches(device.number(), pointer - 1, has_failed));
+}
+
+// A pointer that is not in use may hold anything.
+bool leads_to_memory(const char* pointer) {
+  const KeepErrno keep;
+  return os::is_mapped(const_cast<char*>(pointer) - address_of(pointer) % system_page_size(), 1);
+}
+
+class Problem {
+ public:
+  Problem() { text_[0] = '\0'; }
+  explicit operator bool() const { return text_[0] != '\0'; }
+  const char* c_str() const { return text_; }
+
+  void note_failure() {
+    snprintf(text_, sizeof text_, "needs the stack or static data on the GPU, but %s",
+             last_error_text());
+  }
+
+  void note_pointer(const void* pointer) {
+    constexpr char kLibraries[] = "name its library in OMPMEM_USM_LIBRARIES, or ";
+    const os::MappingName name(pointer);
+    const bool is_file = name.c_str()[0] == '/';
+    snprintf(text_, sizeof text_,
+             "is handed %p, which the GPU cannot reach: it points into %s%s; %smap it with its "
+             "length, or make it firstprivate if the region does not follow it",
+             pointer,
+             is_file ? "a mapping of "
+             : strcmp(name.c_str(), "[heap]") == 0
+                 ? "memory from a library's malloc"
+                 : "memory from a library's malloc, from mmap or of another thread",
+             is_file ? name.c_str() : "", is_file ? "" : kLibraries);
+  }
+
+ private:
+  char text_[640];
+};
+
+// The host gives the same result only if the device has nothing that differs from the host's.
+bool can_run_on_host(const Device& device, const Entries& entries) {
+  if (device::table[device.number()].has_mappings || modes::has_device_variables() ||
+      same_word(environment("OMP_TARGET_OFFLOAD"), "mandatory"))
+    return false;
+  return std::none_of(entries.addresses, entries.addresses + entries.count, [](const void* word) {
+    return pointers::kind_of(word) == OMPMEM_KIND_DEVICE;
+  });
+}
+
+bool is_first_report(const void* region) {
+  static constinit std::atomic<const void*> reported[64] = {};
+  for (std::atomic<const void*>& place : reported)
+    if (const void* known = nullptr;
+        place.compare_exchange_strong(known, region) || known == region)
+      return known != region;
+  return false;
+}
+
+}  // namespace
+
+bool keep_host_pointers(const Device& device, Entries& entries, const void* region) {
+  const Requirement requirement = modes::requirement();
+  Problem problem;
+  if (requirement == Requirement::kPresent &&
+      !modes::sharing::share_surroundings(device.number(), region))
+    problem.note_failure();
+  for (size_t i = 0; i < entries.count; ++i) {
+    const uint8_t kind = kind_of(entries.kinds[i]);
+    const bool is_slot = kind == kAttachZeroLengthSection;  // Its holder has the host's value.
+    const char* pointer = static_cast<char*>(entries.addresses[i]);
+    if (!pointer || entries.sizes[i] == kIteratorSize || !(is_slot || kind == kZeroLengthSection))
+      continue;
+    if (is_slot) {
+      memcpy(&pointer, pointer, sizeof pointer);
+      if (!pointer || device.shares(pointer += entries.sizes[i])) continue;
+    }
+    if (is_mapped(device, entries, pointer)) continue;
+    if (bool has_failed = false; is_reached(device, pointer, has_failed)) {
+      entries.make_harmless(i);
+    } else if (has_failed) {
+      problem.note_failure();
+    } else if (!problem && leads_to_memory(pointer)) {
+      problem.note_pointer(pointer);
+    }
+  }
+  if (!problem) return true;
+  const bool goes_to_host = requirement != Requirement::kAbsent && can_run_on_host(device, entries);
+  if (requirement == Requirement::kPresent && !goes_to_host)
+    exit_with("the target region at %s %s", SiteText(tracing::Construct::current_site()).c_str(),
+              problem.c_str());
+  if (is_first_report(region))
+    report_notice("the target region at %s %s%s",
+                  SiteText(tracing::Construct::current_site()).c_str(),
+                  goes_to_host ? "runs on the host, since it " : "", problem.c_str());
+  return !goes_to_host;
+}
+
+void keep_used_pointers(const Device& device, Entries& entries) {
+  for (size_t i = 0; i < entries.count; ++i) {
+    const uint8_t kind = kind_of(entries.kinds[i]);
+    const char* const pointer = static_cast<char*>(entries.addresses[i]);
+    bool has_failed = false;
+    if ((kind == kUseDevicePtr || kind == kUseDevicePtrIfPresent) && pointer &&
+        !is_mapped(device, entries, pointer) && is_reached(device, pointer, has_failed))
+      entries.make_harmless(i);
+  }
+}
+
+}  // namespace ompmem::mapping

@@ -1,0 +1,15 @@
+// Where threads' stacks lie.
+#pragma once
+
+#include <span>
+
+namespace ompmem::os {
+
+// As far as it has grown, with the arguments and the environment. It never shrinks. Finding out
+// that it has not grown below `known` takes one system call.
+std::span<char> main_stack(char* known = nullptr);
+
+// All of the calling thread's, thread-local storage included. Empty for the main thread.
+std::span<char> own_stack();
+
+}  // namespace ompmem::os

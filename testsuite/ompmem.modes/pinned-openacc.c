@@ -1,0 +1,36 @@
+// OpenACC's copies are pinned and its device memory is pooled, in queues too.
+// test-flags: -foffload-memory=pinned -fno-openmp -fopenacc
+// test-links: without-libgomp
+// test-needs: nvptx
+// test-backends: cuda-*
+// test-run: OMPMEM_SIM_DEVICES=4 OMPMEM_SIM_CUDA_OLD_PAGES=1
+#include "testsuite/ompmem.modes/support/modes.h"
+
+#include <openacc.h>
+
+enum { ITEMS = 1 << 16, QUEUES = 2, ROUNDS = 50 };
+
+int main(void) {
+  int* arrays[QUEUES];
+  for (int queue = 0; queue < QUEUES; queue++) arrays[queue] = calloc(ITEMS, sizeof(int));
+  for (int round = 1; round <= ROUNDS; round++) {
+    if (round == 5 && on_simulator()) sim()->reset_counts();
+    for (int queue = 0; queue < QUEUES; queue++) {
+      int* items = arrays[queue];
+#pragma acc parallel loop copy(items[:ITEMS]) async(queue)
+      for (int i = 0; i < ITEMS; i++) items[i] += 1 + queue;
+    }
+#pragma acc wait
+    for (int queue = 0; queue < QUEUES; queue++)
+      CHECK_EQ(arrays[queue][ITEMS - 1], round * (1 + queue));
+  }
+  CHECK(is_pinned(arrays[0], ITEMS * sizeof(int)));
+  if (on_simulator()) {
+    CHECK_EQ(sim()->bytes_copied(SIM_DEVICE_TO_HOST, SIM_PAGEABLE), 0);
+    CHECK_EQ(sim()->call_count("cuMemAlloc"), 0);
+  }
+  for (int queue = 0; queue < QUEUES; queue++) free(arrays[queue]);
+  acc_shutdown(acc_device_nvidia);
+  if (on_simulator()) CHECK_EQ(sim()->live(SIM_DEVICE).bytes, 0);
+  return 0;
+}
