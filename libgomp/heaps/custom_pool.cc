@@ -32,6 +32,7 @@ CustomPool::Record* CustomPool::record_of(const void* block) const {
 void CustomPool::enter(Record& record) {
   // If it is also a small block of a heap, a plain free would go straight to a thread cache.
   pool::page_map::divert_frees(record.begin);
+  record.starts_in_heap = pool::page_map::span_of(record.begin) != nullptr;
   blocks_.push_back(&record);
   all_blocks_.insert(record);
   peak_bytes_ = std::max(peak_bytes_, bytes_ += record.size());

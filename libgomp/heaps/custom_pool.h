@@ -19,16 +19,23 @@ class CustomPool {
 
   static bool has_blocks() { return !all_blocks_.empty(); }
 
+  struct Found : LiveBlock {
+    // The page map had its first page when it was handed out. It then lies in that heap's block,
+    // and no other heap's block can start where it does.
+    bool starts_in_heap = false;
+  };
+
   // Among the pools that `accept` takes. They may hand each other's blocks on, and then the last to
   // have done so counts.
   template <class Accept>
-  static LiveBlock find(const void* address, Accept accept) {
+  static Found find(const void* address, Accept accept) {
     const AddressIndex::Found found = all_blocks_.find(address, [&](const AddressIndex::Entry& it) {
       return accept(static_cast<Pool*>(it.owner));
     });
     if (!found) return {};
-    return {static_cast<Pool*>(found.owner), found.begin, found.size(),
-            static_cast<const Record*>(found.original)->label};
+    const Record& record = *static_cast<const Record*>(found.original);
+    return {{static_cast<Pool*>(found.owner), found.begin, found.size(), record.label},
+            record.starts_in_heap};
   }
 
   template <class Visit>
@@ -48,6 +55,7 @@ class CustomPool {
   struct Record : AddressIndex::Entry {
     pool::Label label;
     Links<Record> links;
+    bool starts_in_heap = false;
   };
 
   Failure adopt(Record& record, size_t alignment, bool zeroed);

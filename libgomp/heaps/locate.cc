@@ -28,17 +28,25 @@ LiveBlock from_entry(watch::Entry& entry) {
   return entry ? from_entry(*entry) : LiveBlock{&pool};
 }
 
+// For two blocks that hold one address. Equal sizes leave it open: a custom pool may hand on a
+// heap's block, and a heap's block may fill a chunk that is a custom pool's. A watched one never
+// fills it.
+bool is_inside(const LiveBlock& block, const CustomPool::Found& custom) {
+  if (block.size != custom.size) return block.size < custom.size;
+  return block.in_heap && !custom.starts_in_heap;
+}
+
 }  // namespace
 
 LiveBlock locate(const void* address, const Pool* only) {
   if (!only && !CustomPool::has_blocks()) [[likely]]
     return in_heaps(address);
-  const LiveBlock custom =
+  const CustomPool::Found custom =
       CustomPool::find(address, [=](const Pool* owner) { return !only || owner == only; });
   if (only && !only->heap()) return custom;
   const LiveBlock other = in_heaps(address);
   const bool counts = other.pool && (!only || other.pool == only);
-  return counts && (!custom.pool || other.size < custom.size) ? other : custom;
+  return counts && (!custom.pool || is_inside(other, custom)) ? other : custom;
 }
 
 bool lies_in_other_pool(const void* address, const Pool& pool) {
