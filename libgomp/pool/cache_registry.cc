@@ -83,9 +83,10 @@ void ThreadCache::enroll(CentralLists& lists, uint16_t account) {
   all_lists[lists_count++] = &lists;
 }
 
+ThreadCache::RegistryLock::RegistryLock() : lock_(mutex) {}
+
 template <class Concerned, class Action>
-void ThreadCache::with_closed_caches(Concerned concerned, Action action) {
-  const Lock lock(mutex);
+void ThreadCache::with_closed_caches(const RegistryLock&, Concerned concerned, Action action) {
   bool others = false;
   for (ThreadCache& cache : live_caches) {
     if (!concerned(cache)) continue;
@@ -103,15 +104,16 @@ void ThreadCache::with_closed_caches(Concerned concerned, Action action) {
   }
 }
 
-void ThreadCache::drain_all(uint16_t account) {
+void ThreadCache::drain_all(const RegistryLock& lock, uint16_t account) {
   with_closed_caches(
-      [=](ThreadCache& cache) { return cache.accounts_[account].granted.load() != 0; },
+      lock, [=](ThreadCache& cache) { return cache.accounts_[account].granted.load() != 0; },
       [=](ThreadCache& cache) { cache.empty(account, true); });
 }
 
 void ThreadCache::recall_credit(const Quota* quota) {
-  with_closed_caches([](ThreadCache&) { return true; },
-                     [=](ThreadCache& cache) { cache.return_credits(quota); });
+  with_closed_caches(
+      RegistryLock(), [](ThreadCache&) { return true; },
+      [=](ThreadCache& cache) { cache.return_credits(quota); });
 }
 
 template <class Action>
@@ -130,9 +132,9 @@ void ThreadCache::forget_all(uint16_t account) {
     if (cache.accounts_[account].granted.load() != 0) cache.empty(account, false);
 }
 
-void ThreadCache::count_all(uint16_t account, Statistics& statistics) {
+void ThreadCache::count_all(const RegistryLock& lock, uint16_t account, Statistics& statistics) {
   with_closed_caches(
-      [=](ThreadCache& cache) { return cache.accounts_[account].granted.load() != 0; },
+      lock, [=](ThreadCache& cache) { return cache.accounts_[account].granted.load() != 0; },
       [&](ThreadCache& cache) {
         cache.for_each_bin(account, [&](CentralLists&, SizeClass size_class, const Bin& bin) {
           statistics.requests += bin.pops();

@@ -236,7 +236,7 @@ bool Heap::is_shrinking() const {
 void Heap::note_freed_run(size_t bytes) {
   freed_run_.fetch_add(bytes, std::memory_order_relaxed);
   if (!is_shrinking()) return;
-  ThreadCache::drain_all(account_);
+  ThreadCache::drain_all(ThreadCache::RegistryLock(), account_);
   extents_.release_excess();
 }
 
@@ -251,8 +251,11 @@ Failure Heap::trim(Extents::Trim how) {
     freed_run_.store(0, std::memory_order_relaxed);
     learned_run_.store(0, std::memory_order_relaxed);
   }
-  ThreadCache::drain_all(account_);
-  for (CentralLists& lists : all_lists_) lists.free_unused();
+  {
+    const ThreadCache::RegistryLock lock;
+    ThreadCache::drain_all(lock, account_);
+    for (CentralLists& lists : all_lists_) lists.free_unused();
+  }
   return extents_.trim(how);
 }
 
@@ -277,7 +280,8 @@ void Heap::trim_consumers(Resource lacking) {
 
 Statistics Heap::statistics() {
   Statistics statistics;
-  ThreadCache::count_all(account_, statistics);
+  const ThreadCache::RegistryLock lock;
+  ThreadCache::count_all(lock, account_, statistics);
   for (CentralLists& lists : all_lists_) lists.count(statistics);
   extents_.count(statistics);
   statistics.requests += reuses_;

@@ -6,7 +6,7 @@
 namespace ompmem::pool {
 
 // A heap's figures. Each part of the heap adds its share under its own lock, so they agree only
-// while no other thread is using it.
+// while no other thread is using it. A trim or a thread's exit does not disturb them.
 struct Statistics {
   uint64_t requests = 0;
   uint64_t fetches = 0;  // Requests that got a new chunk.

@@ -128,13 +128,23 @@ class ThreadCache : CacheFlags {
   // account 0 opens a new one.
   static void enroll(CentralLists& lists, uint16_t account);
 
+  // Trims and exiting threads move the free blocks and spans of heaps that they are not using. They
+  // do so under this lock, so that a count sees each in exactly one place.
+  class [[nodiscard]] RegistryLock {
+   public:
+    RegistryLock();
+
+   private:
+    Lock lock_;
+  };
+
   // Returns the blocks of every thread on this account to their lists, without a provider call.
-  static void drain_all(uint16_t account);
+  static void drain_all(const RegistryLock&, uint16_t account);
 
   // Drops them instead. No thread may be using the account.
   static void forget_all(uint16_t account);
 
-  static void count_all(uint16_t account, Statistics& statistics);
+  static void count_all(const RegistryLock&, uint16_t account, Statistics& statistics);
 
   // Whether the calling thread has the block in that bin.
   static bool has_own(size_t bin_index, const void* block);
@@ -223,7 +233,7 @@ class ThreadCache : CacheFlags {
   void return_credits(const Quota* quota);
   static void return_credit(QuotaCredit& credit);
   template <class Concerned, class Action>
-  static void with_closed_caches(Concerned concerned, Action action);
+  static void with_closed_caches(const RegistryLock&, Concerned concerned, Action action);
 
   alignas(kCacheLine) QuotaCredit credits_[kCredits];
   Bin bins_[kMaxCachedLists * kClassCount];

@@ -206,6 +206,33 @@ TEST(Caches, ServeOnWhileAnotherThreadIsStuckInTheProvider) {
   EXPECT_NE(slow.get(), nullptr);
 }
 
+// The count stalls at the first lists, after the caches and before the lists of the cached block.
+TEST(Caches, AreCountedOnceThoughATrimOrAnExitEmptiesThem) {
+  TestHeap pool;
+  const pool::Label label{8, 16};
+  pool::CentralLists* later_lists = pool.heap.plain_lists(label);
+  const auto allocate = [&] { return pool.heap.allocate({64, 16, false, label, later_lists}); };
+  ASSERT_TRUE(allocate().block);
+  for (const bool trims : {false, true}) {
+    std::latch cached(1), counting(1);
+    const std::jthread user([&] {
+      TestHeap::free(allocate().block);
+      cached.count_down();
+      counting.wait();
+      if (trims) pool.heap.trim();
+    });
+    cached.wait();
+    pool.lists->on_fork(ForkPhase::kLock);
+    auto count = std::async(std::launch::async, [&] { return pool.heap.statistics(); });
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    counting.count_down();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    pool.lists->on_fork(ForkPhase::kUnlock);
+    const pool::Statistics counted = count.get();
+    EXPECT_EQ(counted.free + 64, counted.held) << "trims: " << trims;
+  }
+}
+
 TEST(PageMap, TellsApartLeavesThatWantOneShortcut) {
   constexpr size_t kStride = std::size(pool::page_map::shortcuts.bins) * pool::kPageSize;
   TestHeap pool({.policy = {.own_chunk_from = 0, .cache_budget = kMiB}});
