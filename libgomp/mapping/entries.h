@@ -30,7 +30,8 @@ class Entries {
   ScopedBuffer<MapKind> kinds;
   ScopedBuffer<Attachment> attachments;
   ScopedBuffer<void**> detached_slots;
-  bool can_be_deferred = true;  // A task copies the three arrays, but not what they point to.
+  bool must_be_mapped_first = false;  // libgomp would look a pointer up before it maps its data.
+  bool can_be_deferred = true;        // A task copies the three arrays, but not what they point to.
 
   // libgomp then hands the entry's address to the kernel as it is, and does nothing else with it.
   void make_harmless(size_t i);

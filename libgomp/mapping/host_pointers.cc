@@ -22,8 +22,12 @@ namespace {
 using device::usm_ranges::Device;
 using modes::Requirement;
 
-// Whether libgomp will find the address in something that it has mapped, or at the end of that.
-bool is_mapped(const Device& device, const Entries& entries, const void* address) {
+bool is_present(const Device& device, const void* address) {
+  return runtimes::libgomp()->target_is_present(address, device.number()) != 0;
+}
+
+// Whether the address lies in something that the construct maps, or at the end of that.
+bool is_in_entry(const Entries& entries, const void* address) {
   for (size_t i = 0; i < entries.count; ++i)
     if (const MapKind kind = entries.kinds[i], data = kind_of(kind);
         (moves_data(kind) || data == kForcePresent || data == kToPointerSet) &&
@@ -31,7 +35,7 @@ bool is_mapped(const Device& device, const Entries& entries, const void* address
         (entries.sizes[i] == kIteratorSize ||
          address_of(address) - address_of(entries.addresses[i]) <= entries.sizes[i]))
       return true;
-  return runtimes::libgomp()->target_is_present(address, device.number()) != 0;
+  return false;
 }
 
 // A pointer may stand just behind its array.
@@ -113,7 +117,11 @@ bool keep_host_pointers(const Device& device, Entries& entries, const void* regi
       memcpy(&pointer, pointer, sizeof pointer);
       if (!pointer || device.shares(pointer += entries.sizes[i])) continue;
     }
-    if (is_mapped(device, entries, pointer)) continue;
+    if (is_present(device, pointer)) continue;
+    if (is_in_entry(entries, pointer)) {
+      entries.must_be_mapped_first |= !is_slot;
+      continue;
+    }
     if (bool has_failed = false; is_reached(device, pointer, has_failed)) {
       entries.make_harmless(i);
     } else if (has_failed) {
@@ -140,7 +148,8 @@ void keep_used_pointers(const Device& device, Entries& entries) {
     const char* const pointer = static_cast<char*>(entries.addresses[i]);
     bool has_failed = false;
     if ((kind == kUseDevicePtr || kind == kUseDevicePtrIfPresent) && pointer &&
-        !is_mapped(device, entries, pointer) && is_reached(device, pointer, has_failed))
+        !is_in_entry(entries, pointer) && !is_present(device, pointer) &&
+        is_reached(device, pointer, has_failed))
       entries.make_harmless(i);
   }
 }

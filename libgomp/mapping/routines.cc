@@ -60,7 +60,7 @@ void run_with_device_values(const Device& device, void (*region)(void*), const E
   require_host_values(entries.attachments);
   // Its own data is mapped by an enclosing region, since only then are the device's addresses
   // known.
-  const bool enclosed = entries.attachments.size() != 0;
+  const bool enclosed = entries.attachments.size() != 0 || entries.must_be_mapped_first;
   if (enclosed) {
     ScopedBuffer<MapKind> kinds;
     for (const MapKind kind : entries.kinds)
@@ -91,7 +91,8 @@ void run_region(int number, void (*region)(void*), size_t count, void** addresse
   };
   const auto needs_device_values = [&](const Entries& entries) {
     // libgomp maps a region's code like data. Without any for this device, the host runs it.
-    return (entries.attachments.size() != 0 || has_attachments(device)) &&
+    return (entries.attachments.size() != 0 || entries.must_be_mapped_first ||
+            has_attachments(device)) &&
            runtime.target_is_present(reinterpret_cast<void*>(region), device.number());
   };
   // The tasks that it waits for may allocate USM and attach pointers, so the wait comes first.

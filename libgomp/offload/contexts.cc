@@ -41,8 +41,10 @@ int get_num_devices(TheirPlugin& theirs, unsigned requirements) {
   note_counting();
   if (!theirs.has_contexts) requirements |= hidden_requirements();
   const int count = theirs.device_count = theirs.get_num_devices(requirements);
-  static constinit int counted = 0;  // libgomp numbers the devices in the order of these calls.
-  theirs.first_number = std::exchange(counted, counted + std::max(count, 0));
+  // libgomp numbers the devices in the order of the first calls. OpenACC's routines ask again.
+  static constinit int counted = 0;
+  if (theirs.first_number < 0)
+    theirs.first_number = std::exchange(counted, counted + std::max(count, 0));
   // Now, since the other hooks run under a device's lock. A thread that is loading a module takes
   // that while it holds the loader's.
   if (count > 0 && theirs.has_contexts) plugins::loaded();

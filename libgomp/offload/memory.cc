@@ -9,10 +9,20 @@ namespace {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool in_callback = false;
 
+// The NVIDIA plugin puts off the frees that it makes in a callback until its next allocation, which
+// a pool may never let it see. GCC 12's has a small one of its own for each kernel in a queue.
+constexpr unsigned kMostPutOff = 256;
+constinit std::atomic<uint64_t> has_put_off{0};  // A bit for each device.
+constinit std::atomic<unsigned> callbacks{0};
+
 OpenDevice open_device(const TheirPlugin& theirs, int ordinal) {
   const bool is_shared =
       ordinal < 64 && (theirs.shared >> ordinal & 1) != 0 && !plugins::were_dropped();
   return {theirs.first_number + ordinal, {is_shared ? theirs.sharer : nullptr, ordinal}, theirs};
+}
+
+bool is_due(const OpenDevice& device) {
+  return device.ours.plugin && (has_put_off >> device.ours.ordinal & 1) != 0;
 }
 
 // `hook(to, from, size)` makes one piece.
@@ -63,9 +73,13 @@ int copy_rectangle(TheirPlugin& theirs, const Rectangle& to, const Rectangle& fr
 
 }  // namespace
 
-void* OpenDevice::allocate(size_t size) const { return theirs.alloc(ours.ordinal, size); }
+void* OpenDevice::allocate(size_t size) const {
+  if (is_due(*this)) has_put_off &= ~(uint64_t{1} << ours.ordinal);
+  return theirs.alloc(ours.ordinal, size);
+}
 
 bool OpenDevice::free(void* memory) const {
+  if (in_callback && ours.plugin) has_put_off |= uint64_t{1} << ours.ordinal;
   return has_lost_everything(theirs, ours.ordinal) || theirs.free(ours.ordinal, memory);
 }
 
@@ -78,7 +92,10 @@ void note_closing(const TheirPlugin& theirs, int ordinal) {
 void* alloc(TheirPlugin& theirs, int ordinal, size_t size) {
   const Participant* other = participant;
   const OpenDevice device = open_device(theirs, ordinal);
-  return other ? other->allocate(device, size) : device.allocate(size);
+  if (!other) return device.allocate(size);
+  if (is_due(device))
+    if (void* byte = device.allocate(1)) device.free(byte);
+  return other->allocate(device, size);
 }
 
 bool free(TheirPlugin& theirs, int ordinal, void* memory) {
@@ -143,6 +160,7 @@ void run(TheirPlugin& theirs, int ordinal, void* region, void* data, void** argu
 void openacc_async_queue_callback(TheirPlugin& theirs, void* queue, void (*call)(void*),
                                   void* data) {
   if (!participant) return theirs.openacc_async_queue_callback(queue, call, data);
+  if (++callbacks % kMostPutOff == 0) has_put_off = UINT64_MAX;
   using Call = std::pair<void (*)(void*), void*>;
   Call* wanted = metadata::create<Call>(call, data);
   if (!wanted) exit_with("out of memory for a callback of an OpenACC queue");

@@ -14,7 +14,7 @@ struct TheirPlugin {
   bool has_contexts;
   bool needs_gpu;  // It ends the program if its runtime is installed and finds none.
   int device_count = 0;
-  int first_number = 0;  // OpenMP's for its first device.
+  int first_number = -1;  // OpenMP's for its first device.
 
   // The plugin's own hooks, set while libgomp loads it. They stay null if we stand aside.
   int (*get_num_devices)(unsigned requirements) = nullptr;  // GCC 12's ignores the argument.

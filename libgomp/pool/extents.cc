@@ -179,7 +179,8 @@ size_t Extents::plan_chunk(const SpanRequest& request) const {
   // Room for whole requests: the next ones are likely to be of the same size.
   const size_t stride = align_up(request.size, request.alignment);
   const size_t more = std::max<size_t>(divide_up(growth, stride), 1) - 1;
-  return align_up(more * stride + request.size, policy_.multiple);
+  return std::min(align_up(more * stride + request.size, policy_.multiple),
+                  policy_.exact_chunk_above);
 }
 
 Failure Extents::resize(Span* span, size_t size, size_t alignment, bool thorough) {

@@ -30,7 +30,8 @@ static uint64_t driver_calls_of_steps(void) {
     if (step == 5) sim()->reset_counts();
     round_trip(table, 100);
     round_trip(table, 3 * MIB);
-    omp_target_free(omp_target_alloc(MIB, omp_get_default_device()), omp_get_default_device());
+    for (size_t size = 1; size <= 16 * MIB; size = 3 * size + 1)
+      omp_target_free(omp_target_alloc(size, omp_get_default_device()), omp_get_default_device());
   }
   return sim()->call_count("cuMemAlloc") + sim()->call_count("cuMemFree");
 }
@@ -41,7 +42,7 @@ static void check_warm(void) {
   check_only_open_device_is(omp_get_default_device());
 }
 
-static void check_off(void) { CHECK_EQ(driver_calls_of_steps(), 20 * 6); }
+static void check_off(void) { CHECK_EQ(driver_calls_of_steps(), 20 * 2 * (2 + 15)); }
 
 static void check_bounded(void) {
   const size_t own = own_bytes();

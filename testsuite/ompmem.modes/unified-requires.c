@@ -5,7 +5,9 @@
 // test-needs: nvptx
 // test-backends: cuda-*
 // test-prepare: module library.so array-library.c
-// test-run: OMPMEM_SIM_DEVICES=4 OMPMEM_SIM_CUDA_OLD_PAGES=1 shares
+// test-run: OMPMEM_SIM_DEVICES=4 OMP_DEFAULT_DEVICE=3 shares
+// test-backends: cuda-sim
+// test-run: OMPMEM_SIM_CUDA_OLD_PAGES=1 shares
 // test-run: OMPMEM_SIM_CUDA_OLD_PAGES=1 OMPMEM_REQUIRES_USM=1 shares
 // test-run: OMPMEM_SIM_CUDA_EXCLUSIVE_PAGES=1 OMPMEM_REQUIRES_USM=1 shares
 // test-run: OMPMEM_USM_LIBRARIES=libnothing,library named
@@ -95,9 +97,7 @@ static void* check_others_variable(void* variable) { return check_both(variable)
 static void leave_at_once(void) { _exit(initialised[0] != 42); }
 
 static void check_shares(void) {
-  omp_set_default_device(omp_get_num_devices() - 1);
   const int device = omp_get_default_device();
-  CHECK_LE(0, device);
   int local = 0;
   run_in_thread(check_others_variable, &local);
   for (int round = 0; round < 2; round++) {

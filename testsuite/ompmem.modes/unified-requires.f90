@@ -37,8 +37,8 @@ contains
     !$omp target
     nodes(1)%value = 2*nodes(1)%value
     !$omp end target
-    if (variable /= 2) error stop 'the region did not reach the variable'
-    if (.not. (is_pinned(c_loc(variable), 4_c_size_t) .or. is_usm(c_loc(variable), 4_c_size_t))) &
-      error stop 'a GPU could not reach the variable'
+    call check(variable == 2, 'the region changed the variable')
+    if (is_usm(c_loc(variable), 4_c_size_t)) return
+    call check(is_pinned(c_loc(variable), 4_c_size_t), 'a GPU can reach the variable')
   end subroutine
 end program
