@@ -1,6 +1,8 @@
 # Everything but the entry points, so that unit tests can link it without replacing libgomp's.
 noinst_LTLIBRARIES += libgomp/libcore.la
 libgomp_libcore_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)
+libgomp_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) \
+  -DOMPMEM_LIB_TO_BIN="\"$$(realpath -ms --relative-to='$(libdir)' '$(bindir)')\""
 libgomp_libcore_la_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) -o $@
 libgomp_libcore_la_SOURCES = \
   libgomp/device/libgomp_devices.cc libgomp/device/libgomp_devices.h libgomp/device/memory.cc \
@@ -71,7 +73,10 @@ libgomp_libcore_la_SOURCES = \
   libgomp/support/settings.cc libgomp/support/settings.h libgomp/support/shared_object.cc \
   libgomp/support/shared_object.h libgomp/support/size_text.cc libgomp/support/size_text.h \
   libgomp/support/text.h libgomp/support/treap.h libgomp/target.cc libgomp/target.h \
-  libgomp/tracing/constructs.cc libgomp/tracing/constructs.h libgomp/tracing/events.cc \
+  libgomp/tracing/advice.cc libgomp/tracing/advice.h libgomp/tracing/arrays.cc \
+  libgomp/tracing/arrays.h libgomp/tracing/findings.cc libgomp/tracing/findings.h \
+  libgomp/tracing/names.cc libgomp/tracing/names.h libgomp/tracing/constructs.cc \
+  libgomp/tracing/constructs.h libgomp/tracing/events.cc \
   libgomp/tracing/events.h libgomp/tracing/file.cc libgomp/tracing/file.h libgomp/tracing/format.h \
   libgomp/tracing/identity.cc libgomp/tracing/identity.h libgomp/tracing/modules.cc \
   libgomp/tracing/modules.h libgomp/tracing/totals.cc libgomp/tracing/totals.h \

@@ -6,6 +6,7 @@
 #include "tools/info/info.h"
 #include "tools/preload_list.h"
 #include "tools/report/report.h"
+#include "tools/report/resolve.h"
 #include "tools/run/run.h"
 
 namespace ompmem::tools {
@@ -57,8 +58,16 @@ int take_program(const CLI::App& command, std::span<char*> words, RunOptions& op
 CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   CLI::App* command = app.add_subcommand("report", "Summarise traces, and advise what to pin");
   command->add_option("TRACE", options.traces, "Files that --trace wrote")->required();
-  command->add_option("-o,--output", options.output, "Write a web page instead of text")
-      ->type_name("FILE.html");
+  command->add_option("-o,--output", options.output, "Write a web page, or the JSON, to this file")
+      ->type_name("FILE");
+  command->add_flag("--json", options.json, "Give the figures, tables and advice as JSON");
+  return command;
+}
+
+// It is for the library, so the help leaves it out.
+CLI::App* add_resolve(CLI::App& app, std::vector<std::string>& questions) {
+  CLI::App* command = app.add_subcommand("resolve", "Name addresses for OMPMEM_STATS")->group("");
+  command->add_option("QUESTION", questions)->required();
   return command;
 }
 
@@ -72,6 +81,8 @@ int dispatch(int count, char** arguments) {
   const CLI::App* info_command = add_info(app, info_options);
   const CLI::App* run_command = add_run(app, run_options);
   add_report(app, report_options);
+  std::vector<std::string> questions;
+  const CLI::App* resolve_command = add_resolve(app, questions);
   const bool runs = count > 1 && arguments[1] == run_command->get_name();
   if (runs) count = 2 + take_program(*run_command, {arguments + 2, arguments + count}, run_options);
   try {
@@ -81,6 +92,7 @@ int dispatch(int count, char** arguments) {
   }
   if (runs) return run(run_options);
   restart_without_preloaded_ompmem(arguments);
+  if (resolve_command->parsed()) return resolve(questions);
   return info_command->parsed() ? info(info_options) : report(report_options);
 }
 

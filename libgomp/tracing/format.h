@@ -94,6 +94,8 @@ enum Flag : uint8_t {
   kFromDevice = 8,  // A kCopy to the host; else it is to the device.
   kNotCopied = 16,  // A kCopy that was spared, as the memory is USM.
   kFirstCopy = 32,  // The first kCopy in that direction of one execution of a construct.
+  kMapped = 64,     // A kAllocate or kFree of device memory that libgomp asked for: maps and
+                    // omp_target_alloc.
 };
 
 inline constexpr int16_t kHost = -1;

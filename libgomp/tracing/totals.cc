@@ -8,6 +8,8 @@
 
 #include "libgomp/support/bits.h"
 #include "libgomp/support/message.h"
+#include "libgomp/tracing/arrays.h"
+#include "libgomp/tracing/findings.h"
 #include "libgomp/tracing/identity.h"
 
 namespace ompmem::tracing::totals {
@@ -23,10 +25,28 @@ struct alignas(kCacheLine) Row {
   Counter copied;
 };
 constinit Row rows[format::kKindCount] = {};
-constinit Counter regions_on_host{0};
+constinit Counter small_copies{0};  // Their bytes.
+constinit Counter live_in_maps{0}, peak_of_maps{0};
+constinit Counter regions_on_host{0}, site_on_host{0};
+constinit std::atomic<bool> has_unseen_copies{false};
 constinit std::atomic<bool> is_active{false};
 
 Row& row_of(const Record& record) { return rows[static_cast<unsigned>(record.kind)]; }
+
+bool is_of_a_map(const Record& block) { return (block.flags & format::kMapped) != 0; }
+
+void grow(Counter& live, Counter& peak, uint64_t size) {
+  const uint64_t now = live += size;
+  for (uint64_t seen = peak; seen < now && !peak.compare_exchange_weak(seen, now);) continue;
+}
+
+findings::Figures figures_of_copies() {
+  uint64_t copied = 0;
+  const uint64_t pinned = rows[static_cast<unsigned>(format::Kind::kPinned)].copied;
+  for (const Row& row : rows) copied += row.copied;
+  return {copied,          pinned,       small_copies,     peak_of_maps,
+          regions_on_host, site_on_host, has_unseen_copies};
+}
 
 }  // namespace
 
@@ -37,19 +57,39 @@ void note_activity() {
 void count_block(const Record& record) {
   note_activity();
   Row& row = row_of(record);
-  if (record.type == Type::kFree) row.live -= record.size;
-  if (record.type == Type::kRefusal)
-    ++(format::Sequel{record.detail} == format::Sequel::kFallback ? row.fallbacks : row.failures);
-  if (record.type == Type::kCopy && !(record.flags & format::kNotCopied)) row.copied += record.size;
-  if (record.type == Type::kOnHost) ++regions_on_host;
-  if (record.type != Type::kAllocate) return;
-  ++row.allocations;
-  const uint64_t live = row.live += record.size;
-  for (uint64_t peak = row.peak; peak < live && !row.peak.compare_exchange_weak(peak, live);)
-    continue;
+  switch (record.type) {
+    case Type::kAllocate:
+      ++row.allocations;
+      grow(row.live, row.peak, record.size);
+      if (is_of_a_map(record)) grow(live_in_maps, peak_of_maps, record.size);
+      break;
+    case Type::kFree:
+      row.live -= record.size;
+      if (is_of_a_map(record)) live_in_maps -= record.size;
+      break;
+    case Type::kRefusal:
+      ++(format::Sequel{record.detail} == format::Sequel::kFallback ? row.fallbacks : row.failures);
+      break;
+    case Type::kCopy:
+      if ((record.flags & format::kNotCopied) != 0) break;
+      row.copied += record.size;
+      if (record.kind == format::Kind::kPageable && !advice::would_gain(record))
+        small_copies += record.size;
+      break;
+    case Type::kOnHost:
+      if (regions_on_host++ == 0) site_on_host = record.value;
+      break;
+    case Type::kUnseen: has_unseen_copies = true; break;
+    default: break;
+  }
+  arrays::count(record);
 }
 
-void undo_free(const Record& record) { row_of(record).live += record.size; }
+// The block's allocating site is not restored, so its copies go unnamed.
+void undo_free(const Record& record) {
+  row_of(record).live += record.size;
+  if (is_of_a_map(record)) live_in_maps += record.size;
+}
 
 void count_call(const Record& record) {
   note_activity();
@@ -72,8 +112,9 @@ size_t start_in_child() {
     row.allocations = row.fallbacks = row.failures = 0;
     row.from_driver = row.calls = row.nanoseconds = row.copied = 0;
   }
-  regions_on_host = 0;
-  is_active = false;
+  small_copies = peak_of_maps = regions_on_host = site_on_host = 0;
+  has_unseen_copies = is_active = false;
+  arrays::start_in_child();
   return rows[static_cast<unsigned>(format::Kind::kPageable)].mapped = mapped;
 }
 
@@ -104,21 +145,11 @@ void print() {
                        row.fallbacks.load(), row.failures.load(), row.calls.load(),
                        microseconds / 1000, microseconds % 1000);
   }
-  uint64_t copied = 0;
-  for (const Row& row : rows) copied += row.copied;
-  if (copied != 0)
-    length += snprintf(
-        table + length, sizeof table - length,
-        "ompmem: libgomp copied %s, %d%% of it from or to pinned memory\n",
-        SizeText(copied).c_str(),
-        static_cast<int>(
-            100.0 * static_cast<double>(rows[static_cast<unsigned>(format::Kind::kPinned)].copied) /
-            static_cast<double>(copied)));
-  if (regions_on_host != 0)
-    length += snprintf(table + length, sizeof table - length,
-                       "ompmem: %" PRIu64 " target region(s) ran on the host; see `ompmem info`\n",
-                       regions_on_host.load());
-  print_lines({table, length});
+  // One write, so that the lines of several ranks do not mix.
+  ScopedBuffer<char> lines;
+  if (!lines.append({table, length})) return print_lines({table, length});
+  findings::describe(figures_of_copies(), lines);
+  print_lines({lines.begin(), lines.size()});
 }
 
 }  // namespace ompmem::tracing::totals

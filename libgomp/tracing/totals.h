@@ -7,7 +7,7 @@
 
 namespace ompmem::tracing::totals {
 
-// An allocation, a free, a refusal, a copy or a region on the host.
+// An allocation, a free, a refusal, a copy, its array, or a notice.
 void count_block(const format::Record& record);
 void undo_free(const format::Record& record);
 

@@ -9,9 +9,9 @@
 
 enum { SIZE = 1 << 20, STEPS = 3 };
 
-static void print_counts(const char* name, enum sim_kind kind, uint64_t not_data) {
+static void print_counts(const char* name, enum sim_kind kind) {
   printf("copy-totals %s {To device} %ju\n", name,
-         watcher()->bytes_copied(SIM_HOST_TO_DEVICE, kind) - not_data);
+         watcher()->bytes_copied(SIM_HOST_TO_DEVICE, kind));
   printf("copy-totals %s {From device} %ju\n", name,
          watcher()->bytes_copied(SIM_DEVICE_TO_HOST, kind));
 }
@@ -24,10 +24,8 @@ int main(void) {
   memset(field, 1, SIZE);
   memset(halo, 2, SIZE);
 
-  // What libgomp sends for a region that maps nothing pageable is its own.
 #pragma omp target map(tofrom : halo[:SIZE], mesh[:SIZE])  // region
   mesh[0] = ++halo[0];
-  const uint64_t not_data = watcher()->bytes_copied(SIM_HOST_TO_DEVICE, SIM_PAGEABLE);
   CHECK(mesh[0] == 3);
 
 #pragma omp target enter data map(to : field[:SIZE])  // enter
@@ -42,8 +40,8 @@ int main(void) {
   omp_free(field, omp_default_mem_alloc);
   omp_free(mesh, ompx_unified_shared_mem_alloc);
 
-  print_counts("pageable", SIM_PAGEABLE, not_data);
-  print_counts("pinned", SIM_PINNED, 0);
+  print_counts("pageable", SIM_PAGEABLE);
+  print_counts("pinned", SIM_PINNED);
   printf("traffic pinned Acquired %ju\n", watcher()->call_count("cuMemHostAlloc"));
   printf("traffic pinned Released %ju\n", watcher()->call_count("cuMemFreeHost"));
   printf("traffic pinned Held %zu\n", watcher()->live(SIM_PINNED).bytes);

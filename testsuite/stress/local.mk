@@ -75,7 +75,7 @@ testsuite/stress/settings-fuzzer.stress: testsuite/stress/settings_fuzzer.cc \
 	$(STRESS_COMPILE) $^ -ldl
 # Optimising it would take longer than its short run.
 testsuite/stress/trace-fuzzer.stress: $(REPORT_CORE) libgomp/support/size_text.cc \
-  testsuite/stress/trace_fuzzer.cc testsuite/stress/require.h
+  libgomp/tracing/advice.cc testsuite/stress/trace_fuzzer.cc testsuite/stress/require.h
 	$(STRESS_COMPILE) -O0 $^
 
 # One translation unit, for speed.

@@ -6,6 +6,7 @@
 namespace ompmem::tools {
 
 struct Advice {
+  std::string id;  // Of the rule. Programs read it in the JSON, so it stays.
   std::string finding, remedy;
 };
 

@@ -15,6 +15,7 @@ namespace ompmem::tools {
 using tracing::format::kKindCount;
 inline constexpr auto kPageable = static_cast<unsigned>(tracing::format::Kind::kPageable);
 inline constexpr auto kPinned = static_cast<unsigned>(tracing::format::Kind::kPinned);
+inline constexpr auto kDevice = static_cast<unsigned>(tracing::format::Kind::kDevice);
 
 // A refused request can have any size, so sums stop at the top.
 inline uint64_t capped_sum(uint64_t a, uint64_t b) { return a + std::min(b, UINT64_MAX - a); }
@@ -38,6 +39,7 @@ struct Activity {
   Tally fallbacks, failures;
   Tally to_device, from_device, spared;
   uint64_t executions = 0;  // Of the construct.
+  uint64_t on_host = 0;     // Executions that were meant for a device.
 
   uint64_t copied() const { return capped_sum(to_device.bytes, from_device.bytes); }
   uint64_t refusals() const { return fallbacks.count + failures.count; }
@@ -49,6 +51,7 @@ struct Activity {
       this->*tally += other.*tally;
     at_peak = capped_sum(at_peak, other.at_peak);
     executions += other.executions;
+    on_host += other.on_host;
   }
 };
 
@@ -103,6 +106,11 @@ struct Process {
   Moment end{};
   std::array<KindFigures, kKindCount> kinds;
   Level live;  // Of all kinds together.
+  // The part of the device memory that libgomp asked for.
+  Tally maps;
+  uint64_t peak_of_maps = 0;
+  uint64_t small_copies = 0;  // The pageable bytes that pinning would not speed up.
+  bool has_unseen_copies = false;
 
   std::string name() const {
     const std::string by_pid = "pid " + std::to_string(pid);

@@ -20,7 +20,7 @@ std::string element(const std::string& tag, const std::string& text) {
 std::string class_of(unsigned kind) { return " class='k" + std::to_string(kind) + "'"; }
 
 std::string class_of(const Column& column) {
-  static constexpr const char* kNames[] = {"word", "figure", "measure", "name"};
+  static constexpr const char* kNames[] = {"word", "figure", "measure", "name", "word"};
   return std::string(" class='") + kNames[static_cast<int>(column.style)] + "'";
 }
 
@@ -71,8 +71,8 @@ std::string folded(const std::string& title, const std::string& content) {
   return "<details>" + element("summary", title) + content + "</details>";
 }
 
-std::string table_section(const Table& table) {
-  if (table.rows.empty()) return section({table.id, table.title, "None.", {}}, "");
+std::string table_section(const Table& table, const char* if_empty = "None.") {
+  if (table.rows.empty()) return section({table.id, table.title, if_empty, {}}, "");
   const Rows open = Rows(table.rows).first(std::min(table.rows.size(), kOpenRows));
   const Rows rest = Rows(table.rows).subspan(open.size());
   std::string content = grid(table, open);
@@ -157,19 +157,25 @@ std::string render_page(const Summary& summary) {
       "<meta name='viewport' content='width=device-width, initial-scale=1'>\n";
   out += element("title", title) + "\n<style>" + kPageStyle + "</style></head>\n<body>";
   out += element("h1", title) + "<p>" + element("code", command) + "<br>" +
-         html_text(overview(summary)) + "</p>\n";
+         html_text(overview(summary));
+  for (const std::string& line : headlines(summary)) out += "<br>" + html_text(line);
+  out += "</p>\n";
   for (const std::string& note : summary.notes())
     out += "<p class='note'>" + html_text(note) + "</p>\n";
   out += advice_section(summary);
   out += history_section(summary);
-  out += table_section(copies_table(summary));
+  if (const Table table = on_host_table(summary); !table.rows.empty()) out += table_section(table);
+  const char* no_copies = summary.copy_figures().has_unseen ? "Not traced." : "None.";
+  out += table_section(arrays_table(summary), no_copies);
+  out += table_section(copies_table(summary), no_copies);
   out += processes_section(summary);
   out += table_section(sites_table(summary));
   out += table_section(leaks_table(summary));
   out += table_section(refusals_table(summary));
   out += sizes_section(summary);
-  for (const auto totals : {kinds_table, copy_totals_table, traffic_table})
-    out += table_section(totals(summary));
+  out += table_section(kinds_table(summary));
+  out += table_section(copy_totals_table(summary), no_copies);
+  out += table_section(traffic_table(summary));
   return out + "</body></html>\n";
 }
 

@@ -54,11 +54,14 @@ void add_table(std::string& out, const Table& table, size_t most_rows = SIZE_MAX
 
 std::string render_text(const Summary& summary) {
   std::string out = printable(command_line(summary)) + "\n" + printable(overview(summary)) + "\n";
+  for (const std::string& line : headlines(summary)) out += line + "\n";
   for (const std::string& note : summary.notes()) out += "Note: " + printable(note) + "\n";
   const std::vector<Advice> list = advise(summary);
   out += list.empty() ? "\nAdvice\n  Nothing stands out.\n" : "\nAdvice\n";
   for (const Advice& advice : list)
     out += "  - " + printable(advice.finding) + "\n    " + printable(advice.remedy) + "\n";
+  add_table(out, on_host_table(summary), kMostSites);
+  add_table(out, arrays_table(summary), kMostSites);
   add_table(out, kinds_table(summary));
   add_table(out, copies_table(summary), kMostSites);
   add_table(out, copy_totals_table(summary));

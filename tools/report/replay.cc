@@ -4,12 +4,14 @@
 #include <cstring>
 #include <map>
 
+#include "tools/report/array_finder.h"
 #include "tools/report/live_blocks.h"
 
 namespace ompmem::tools {
 namespace {
 
 using namespace tracing::format;
+using tracing::advice::Holder;
 
 template <size_t kSize>
 std::string text_of(const char (&field)[kSize]) {
@@ -47,9 +49,12 @@ class Replay {
     for (size_t index = 0; index < result_.sites.size(); ++index) {
       CallSite& site = result_.sites[index];
       settle_peak(index);
-      if (process_.is_complete) site.activity.never_freed = site.activity.left;
+      // libgomp needs no map to be ended.
+      if (process_.is_complete && !site.is_mapped) site.activity.never_freed = site.activity.left;
       process_.kinds[site.kind].activity += site.activity;
     }
+    for (ArrayCopies& array : result_.arrays)
+      if (!array.module) array.module = module_at(array.address);
     for (KindFigures& kind : process_.kinds)
       for (Level* level : {&kind.live, &kind.reserved}) level->set(now_, level->now);
     process_.live.set(now_, process_.live.now);
@@ -60,9 +65,10 @@ class Replay {
 
  private:
   // A role is a construct's number, or one of these. A stand-in replaces refused pinned memory.
-  static constexpr unsigned kAllocator = 256, kStandIn = 257;
+  static constexpr unsigned kAllocator = 256, kStandIn = 257, kMapper = 258;
+  static constexpr auto kRegion = static_cast<unsigned>(Construct::kTarget);
   // The rest of the numbers are for the sites without an address, where any further ones go.
-  static constexpr size_t kMostSites = (1 << LiveBlocks::kSiteBits) - kKindCount * (kStandIn + 1);
+  static constexpr size_t kMostSites = (1 << LiveBlocks::kSiteBits) - kKindCount * (kMapper + 1);
 
   struct SiteKey {
     uint64_t address;
@@ -76,7 +82,6 @@ class Replay {
     bool is_stand_in = false;
     uint64_t peaks_seen = 0;
     uint64_t awaited_stand_ins = 0;
-    uint64_t largest_source = 0;
     // For each direction. Only the pageable site of a construct has `begun`, for all kinds.
     std::array<uint64_t, 2> begun{}, last_joined{}, joined{};
   };
@@ -108,13 +113,18 @@ class Replay {
         if (record.address == 0) return false;
         allocate(record);
         break;
-      case Type::kFree: retire(blocks_.remove(record.address)); break;
+      case Type::kFree: retire(record.address, blocks_.remove(record.address)); break;
       case Type::kRefusal: refuse(record); break;
       case Type::kAcquire:
       case Type::kRelease:
       case Type::kPin:
       case Type::kUnpin: call_provider(record); break;
       case Type::kCopy: copy(record); break;
+      case Type::kArray: finder_.announce(record); break;
+      case Type::kOnHost:
+        ++result_.sites[site_for({record.value, kPageable, kRegion})].activity.on_host;
+        break;
+      case Type::kUnseen: process_.has_unseen_copies = true; break;
       default: return false;
     }
     return true;
@@ -131,6 +141,7 @@ class Replay {
     site.address = key.address;
     site.kind = key.kind;
     site.construct = key.role < kAllocator ? key.role : 0;
+    site.is_mapped = key.role == kMapper;
     site.module = module_at(key.address);
     states_.push_back({.is_stand_in = key.role == kStandIn});
     return site_numbers_[key] = result_.sites.size() - 1;
@@ -155,10 +166,16 @@ class Replay {
 
   void allocate(const Record& record) {
     const unsigned kind = kind_of(record);
-    const size_t index =
-        site_for({record.value, kind, claims_refusal(record) ? kStandIn : kAllocator});
+    const bool is_mapped = kind == kDevice && (record.flags & kMapped) != 0;
+    const unsigned role = is_mapped ? kMapper : claims_refusal(record) ? kStandIn : kAllocator;
+    const size_t index = site_for({record.value, kind, role});
     // A killed process may have lost the free of an address that it then used again.
-    retire(blocks_.insert(record.address, {record.size, index}));
+    retire(record.address, blocks_.insert(record.address, {record.size, index}));
+    if (kind == kPageable) finder_.add_block(record.address, record.size, index);
+    if (is_mapped) {
+      process_.maps += {1, record.size};
+      process_.peak_of_maps = std::max(process_.peak_of_maps, live_in_maps_ += record.size);
+    }
     settle_peak(index);
     Activity& activity = result_.sites[index].activity;
     for (Tally* tally : {&activity.allocated, &activity.left,
@@ -173,10 +190,12 @@ class Replay {
     }
   }
 
-  void retire(std::optional<LiveBlocks::Block> block) {
+  void retire(uint64_t address, std::optional<LiveBlocks::Block> block) {
     if (!block) return;
     settle_peak(block->site);
     CallSite& site = result_.sites[block->site];
+    if (site.kind == kPageable) finder_.remove_block(address, block->size);
+    if (site.is_mapped) live_in_maps_ -= block->size;
     --site.activity.left.count;
     site.activity.left.bytes -= block->size;
     for (Level* level : {&process_.kinds[site.kind].live, &process_.live})
@@ -240,10 +259,29 @@ class Replay {
                    : (record.flags & kFromDevice) != 0 ? site.activity.from_device
                                                        : site.activity.to_device;
     tally += {1, record.size};
-    if (record.size <= states_[index].largest_source) return;
-    states_[index].largest_source = record.size;
-    const std::optional<LiveBlocks::Block> block = blocks_.find(record.address);
-    site.source = block ? std::optional<size_t>(block->site) : std::nullopt;
+    if (tracing::advice::would_gain(record))
+      count_array(record, index);
+    else if (kind_of(record) == kPageable && (record.flags & kNotCopied) == 0)
+      process_.small_copies = capped_sum(process_.small_copies, record.size);
+  }
+
+  void count_array(const Record& copy, size_t copier) {
+    ArrayCopies array{.obstacle = tracing::advice::obstacle_of(copy), .copier = copier};
+    if (const std::optional<Record> found = finder_.take_announcement(copy)) {
+      array.holder = tracing::advice::holder_of(*found);
+      if (array.holder == Holder::kMalloc)
+        array.allocator = site_for({found->value, kPageable, kAllocator});
+      if (array.holder == Holder::kStatic) array.address = found->address;
+      array.module = module_at(array.address);
+    } else if ((array.allocator = finder_.site_of_block(copy.address))) {
+      array.holder = Holder::kOwnBlock;
+    }
+    const auto [entry, is_new] = array_numbers_.try_emplace(
+        {array.holder, array.obstacle, copier, array.allocator.value_or(array.address),
+         array.module.value_or(SIZE_MAX)},
+        result_.arrays.size());
+    if (is_new) result_.arrays.push_back(array);
+    result_.arrays[entry->second].copied += {1, copy.size};
   }
 
   std::optional<size_t> module_at(uint64_t address) const {
@@ -293,6 +331,9 @@ class Replay {
   LiveBlocks blocks_;
   std::map<SiteKey, size_t> site_numbers_;
   std::vector<SiteState> states_;
+  ArrayFinder finder_;
+  std::map<std::tuple<Holder, Obstacle, size_t, uint64_t, size_t>, size_t> array_numbers_;
+  uint64_t live_in_maps_ = 0;
   std::array<uint64_t, kKindCount> peaks_{};  // How often each kind has reached a new one.
   bool uses_mlock_ = false;
   uint64_t locked_bytes_ = 0, stand_in_bytes_ = 0;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "libgomp/tracing/advice.h"
 #include "tools/report/figures.h"
 #include "tools/report/trace_file.h"
 
@@ -21,10 +22,20 @@ struct CallSite {
   uint64_t address = 0;  // Returned to; 0 if unknown.
   unsigned kind = 0;
   unsigned construct = 0;  // Only for copies.
+  bool is_mapped = false;  // It has the device memory of maps.
   std::optional<size_t> module;
-  // The site that allocated the largest block whose start this one copied.
-  std::optional<size_t> source;
   Activity activity;
+};
+
+// What one site copied of one pageable array, for one reason, in copies that would gain.
+struct ArrayCopies {
+  tracing::advice::Holder holder{};
+  tracing::format::Obstacle obstacle{};
+  size_t copier = 0;                  // A site.
+  std::optional<size_t> allocator{};  // A site, for a block.
+  uint64_t address = 0;               // For static data,
+  std::optional<size_t> module{};     // and what holds it.
+  Tally copied{};
 };
 
 struct Replayed {
@@ -32,6 +43,7 @@ struct Replayed {
   Histogram sizes{};
   std::vector<LoadedModule> modules;
   std::vector<CallSite> sites;
+  std::vector<ArrayCopies> arrays;
 };
 
 // Calls `on_progress` between batches of records.

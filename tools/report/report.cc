@@ -54,11 +54,13 @@ Summary read_traces(const std::vector<std::string>& given) {
 }  // namespace
 
 int report(const ReportOptions& options) {
-  const bool is_page = !options.output.empty();
-  const std::string output = is_page ? options.output : "-";
+  const std::string output = options.output.empty() ? "-" : options.output;
+  const auto render = options.json             ? render_json
+                      : options.output.empty() ? render_text
+                                               : render_page;
   check_output(output);
   const Summary summary = read_traces(options.traces);
-  write_output(output, is_page ? render_page(summary) : render_text(summary));
+  write_output(output, render(summary));
   return 0;
 }
 

@@ -8,10 +8,13 @@
 
 namespace ompmem::tools {
 
+inline constexpr char kUnknownPlace[] = "unknown";
+
 struct Place {
-  std::string label;  // "solver.c:88", "app+0x11a8" or "unknown".
+  std::string label;  // "solver.c:88", a variable, "app+0x11a8" or kUnknownPlace.
   std::string path;   // Of that source file or module.
   std::string function;
+  uint64_t start = 0;  // Of a variable, since two may have one name.
 
   // NOLINTNEXTLINE(modernize-use-nullptr): it sees the 0 that an ordering is compared with.
   auto operator<=>(const Place&) const = default;
@@ -21,8 +24,28 @@ struct Site {
   Place place;
   unsigned kind = 0;
   unsigned construct = 0;
+  bool is_mapped = false;
   Activity activity;
-  std::string source;  // The label of the site that allocated what this one copies, if known.
+};
+
+// The copies of one pageable array that would gain from pinning, and were not pinned for one
+// reason.
+struct Array {
+  tracing::advice::Holder holder{};
+  tracing::format::Obstacle obstacle{};
+  Place origin;  // The allocating line, or the variable.
+  Tally copied;
+  std::map<std::pair<Place, unsigned>, uint64_t> bytes_by_construct;
+
+  const std::pair<Place, unsigned>& heaviest_construct() const;
+};
+
+// Of all processes. The peak is the highest of any.
+struct CopyFigures {
+  uint64_t copied = 0, pinned = 0, small = 0;
+  uint64_t peak_of_maps = 0;
+  uint64_t regions_on_host = 0;
+  bool has_unseen = false;
 };
 
 class Summary {
@@ -41,6 +64,9 @@ class Summary {
 
   // The sites with a weight above 0, heaviest first.
   std::vector<const Site*> sites_by(uint64_t (*weight)(const Site&)) const;
+  // The heaviest first.
+  std::vector<const Array*> arrays() const;
+  CopyFigures copy_figures() const;
   // Sums over the processes.
   Activity activity(unsigned kind) const;
   Traffic traffic(unsigned kind) const;
@@ -54,12 +80,16 @@ class Summary {
     std::map<uint64_t, Place> places;
   };
 
+  KnownModule& module_of(const Module& file);
   Place place_of(const CallSite& site, const Replayed& replayed);
+  Place origin_of(const ArrayCopies& copies, const Replayed& replayed);
+  void add_array(const ArrayCopies& copies, const Replayed& replayed);
 
   Loader loader_;
   std::vector<Process> processes_;
   Histogram sizes_{};
-  std::map<std::tuple<Place, unsigned, unsigned>, Site> sites_;
+  std::map<std::tuple<Place, unsigned, unsigned, bool>, Site> sites_;
+  std::map<std::tuple<Place, tracing::advice::Holder, tracing::format::Obstacle>, Array> arrays_;
   std::map<Module, KnownModule> modules_;
   std::vector<std::string> notes_;
 };

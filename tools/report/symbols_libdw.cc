@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include "tools/report/symbols.h"
 
@@ -24,6 +25,16 @@ std::string demangled(const char* name) {
   const std::unique_ptr<char, decltype(&free)> text(
       abi::__cxa_demangle(name, nullptr, nullptr, nullptr), free);
   return text ? text.get() : name;
+}
+
+// Compilers number local statics after a dot, and a copy of a library's variable has a version.
+std::string variable_name(std::string_view symbol) {
+  const std::string name(symbol.substr(0, symbol.find_first_of(".@", 1)));
+  if (name == "__BLNK__") return "common //";
+  constexpr std::string_view kInModule = "_MOD_";
+  if (const size_t at = name.find(kInModule, 2); name.starts_with("__") && at != std::string::npos)
+    return name.substr(2, at - 2) + "::" + name.substr(at + kInModule.size());
+  return demangled(name.c_str());
 }
 
 // Code that users call but did not write: the compiler's, the system's and ompmem's headers.
@@ -95,7 +106,55 @@ class ElfFile {
     return place;
   }
 
+  Variable variable_at(uint64_t address) {
+    if (!objects_) objects_ = read_objects();
+    const auto after = objects_->upper_bound(address);
+    if (after == objects_->begin()) return {};
+    auto& [start, object] = *std::prev(after);
+    if (address - start >= object.size) return {};
+    if (object.name.empty()) object.name = common_block(object.symbol);
+    if (object.name.empty()) object.name = variable_name(object.symbol);
+    return {object.name, start};
+  }
+
  private:
+  struct Object {
+    uint64_t size = 0;
+    std::string_view symbol;
+    std::string name;  // Once it has been asked for.
+  };
+
+  std::map<uint64_t, Object> read_objects() const {
+    std::map<uint64_t, Object> objects;
+    find_symbol([&](const GElf_Sym& symbol, const char* name) {
+      if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size != 0 &&
+          symbol.st_size > objects[symbol.st_value].size)
+        objects[symbol.st_value] = {symbol.st_size, name, {}};
+      return false;
+    });
+    return objects;
+  }
+
+  // Only the debugging information tells a common block from a C variable that ends in '_'.
+  std::string common_block(std::string_view symbol) const {
+    if (!dwarf_ || !symbol.ends_with('_') || symbol.starts_with('_')) return {};
+    Dwarf_Die unit;
+    for (Dwarf_CU* next = nullptr;
+         dwarf_get_units(dwarf_.get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
+      for (std::vector<Dwarf_Die> pending = {unit}; !pending.empty();) {
+        Dwarf_Die die = pending.back();
+        pending.pop_back();
+        if (dwarf_tag(&die) == DW_TAG_common_block) {
+          const char* name = text_attribute(&die, DW_AT_name);
+          if (name != nullptr && std::string(name) + '_' == symbol)
+            return std::string("common /") + name + '/';
+        }
+        for (const Dwarf_Die& child : children_of(die)) pending.push_back(child);
+      }
+    }
+    return {};
+  }
+
   // Not every compiler writes the index that dwarf_addrdie needs.
   bool find_unit(uint64_t address, Dwarf_Die& unit) const {
     if (dwarf_addrdie(dwarf_.get(), address, &unit) != nullptr) return true;
@@ -156,6 +215,13 @@ class ElfFile {
   }
 
   std::string symbol_at(uint64_t address) const {
+    return demangled(find_symbol([address](const GElf_Sym& symbol, const char*) {
+      return GELF_ST_TYPE(symbol.st_info) == STT_FUNC && address - symbol.st_value < symbol.st_size;
+    }));
+  }
+
+  // The name of the first that is accepted, or null.
+  const char* find_symbol(const std::function<bool(const GElf_Sym&, const char*)>& accept) const {
     for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) {
       GElf_Shdr header;
       if (gelf_getshdr(section, &header) == nullptr ||
@@ -164,15 +230,17 @@ class ElfFile {
       Elf_Data* table = elf_getdata(section, nullptr);
       GElf_Sym symbol;
       for (int index = 0; gelf_getsym(table, index, &symbol) != nullptr; ++index)
-        if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && address - symbol.st_value < symbol.st_size)
-          return demangled(elf_strptr(elf_.get(), header.sh_link, symbol.st_name));
+        if (const char* name = elf_strptr(elf_.get(), header.sh_link, symbol.st_name);
+            name != nullptr && accept(symbol, name))
+          return name;
     }
-    return {};
+    return nullptr;
   }
 
   std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf_{nullptr, dwarf_end};
   std::map<Dwarf_Off, std::vector<Dwarf_Die>> functions_;
+  std::optional<std::map<uint64_t, Object>> objects_;
 };
 
 // Where packages and `objcopy --add-gnu-debuglink` leave debugging information.
@@ -192,7 +260,8 @@ std::vector<std::string> debug_paths(const Module& module, const ElfFile& binary
 }
 
 Symbols symbols_in(const std::shared_ptr<ElfFile>& file, const char* problem) {
-  return {[file](uint64_t address) { return file->look_up(address); }, problem};
+  return {[file](uint64_t address) { return file->look_up(address); },
+          [file](uint64_t address) { return file->variable_at(address); }, problem};
 }
 
 }  // namespace
@@ -211,9 +280,14 @@ Symbols load_symbols(const Module& module) {
     }
   }
   if (is_same) return symbols_in(binary, "has no line numbers; compile it with -g");
-  return {nullptr, binary->is_open()
-                       ? "has changed since the trace was made, so its sites are shown as offsets"
-                       : "is missing or unreadable, so its sites are shown as offsets"};
+  return {nullptr, nullptr,
+          binary->is_open()
+              ? "has changed since the trace was made, so its sites are shown as offsets"
+              : "is missing or unreadable, so its sites are shown as offsets"};
+}
+
+Symbols load_current_symbols(const std::string& path) {
+  return load_symbols({path, ElfFile(path).build_id()});
 }
 
 }  // namespace ompmem::tools

@@ -12,15 +12,16 @@ Cell size_cell(uint64_t bytes) {
 }
 Cell count_cell(uint64_t count) { return {count == 0 ? "-" : count_text(count), {}, count}; }
 Cell kind_cell(unsigned kind) { return {.text = kind_name(kind), .kind = kind}; }
+Cell place_cell(const Place& place) { return {place.label, place.path}; }
 
 // Adds a row for each site. Its function comes last, where a long name disturbs nothing.
 Table with_sites(Table table, const std::vector<const Site*>& sites,
                  std::vector<Cell> (*figures)(const Site&)) {
-  table.columns.insert(table.columns.begin(), {{"Site", Style::kWord}, {"Kind", Style::kWord}});
+  table.columns.insert(table.columns.begin(), {{"Site", Style::kPlace}, {"Kind", Style::kWord}});
   table.columns.push_back({"Function", Style::kName});
   for (const Site* site : sites) {
     std::vector<Cell>& row = table.rows.emplace_back(figures(*site));
-    row.insert(row.begin(), {{site->place.label, site->place.path}, kind_cell(site->kind)});
+    row.insert(row.begin(), {place_cell(site->place), kind_cell(site->kind)});
     row.push_back({site->place.function, site->place.function});
   }
   return table;
@@ -58,6 +59,21 @@ std::string overview(const Summary& summary) {
   for (const std::string& backend : backends)
     text.append(backend == *backends.begin() ? ", pinned by " : " and ").append(backend);
   return text;
+}
+
+std::vector<std::string> headlines(const Summary& summary) {
+  namespace shared = tracing::advice;
+  const CopyFigures all = summary.copy_figures();
+  std::vector<std::string> lines;
+  const auto add = [&](const shared::Sentence& sentence, const char* ending = ".") {
+    lines.push_back(std::string(sentence.c_str()) + ending);
+  };
+  if (all.copied != 0 && !all.has_unseen) add(shared::pinned_share(all.pinned, all.copied));
+  if (all.small >= shared::kLeastHeavyBytes) add(shared::small_copies(all.small));
+  if (all.peak_of_maps != 0)
+    add(shared::peak_of_maps(all.peak_of_maps),
+        summary.processes().size() == 1 ? "." : " in one process.");
+  return lines;
 }
 
 Table kinds_table(const Summary& summary) {
@@ -110,7 +126,7 @@ Table traffic_table(const Summary& summary) {
                           count_cell(all.pinned_in_place.count),
                           size_cell(all.pinned_in_place.bytes),
                           count_cell(all.failed_calls),
-                          {time_text(all.nanoseconds)}});
+                          {time_text(all.nanoseconds), {}, all.nanoseconds}});
   }
   return table;
 }
@@ -155,11 +171,50 @@ Table leaks_table(const Summary& summary) {
        "Blocks never freed",
        is_complete ? "" : "These include the blocks that were live where a trace is cut off.",
        {{"Bytes", Style::kMeasure}, {"Blocks"}, {"Of allocations"}}},
-      summary.sites_by([](const Site& site) { return site.activity.left.bytes; }),
+      summary.sites_by(
+          [](const Site& site) { return site.is_mapped ? 0 : site.activity.left.bytes; }),
       [](const Site& site) -> std::vector<Cell> {
         return {size_cell(site.activity.left.bytes), count_cell(site.activity.left.count),
                 count_cell(site.activity.allocated.count)};
       });
+}
+
+Table on_host_table(const Summary& summary) {
+  Table table{"on-host",
+              "Regions that ran on the host",
+              "They were meant for a device.",
+              {{"Site", Style::kPlace}, {"Times", Style::kMeasure}, {"Function", Style::kName}}};
+  for (const Site* site : summary.sites_by([](const Site& it) { return it.activity.on_host; }))
+    table.rows.push_back({place_cell(site->place),
+                          count_cell(site->activity.on_host),
+                          {site->place.function, site->place.function}});
+  return table;
+}
+
+Table arrays_table(const Summary& summary) {
+  namespace shared = tracing::advice;
+  Table table{"arrays",
+              "What to pin",
+              "Pageable arrays, by their copies of " + size_text(shared::kLeastCopy) +
+                  " or more. Smaller copies would not gain.",
+              {{"Array", Style::kPlace},
+               {"Storage", Style::kWord},
+               {"Copied", Style::kMeasure},
+               {"Copies"},
+               {"Most at", Style::kPlace},
+               {"Cause", Style::kWord},
+               {"Remedy", Style::kName}}};
+  for (const Array* array : summary.arrays()) {
+    const shared::Explanation why = shared::explain(array->holder, array->obstacle);
+    table.rows.push_back({place_cell(array->origin),
+                          {shared::holder_name(array->holder)},
+                          size_cell(array->copied.bytes),
+                          count_cell(array->copied.count),
+                          place_cell(array->heaviest_construct().first),
+                          {why.brief_cause, why.cause != nullptr ? why.cause : ""},
+                          {why.brief_remedy, why.remedy}});
+  }
+  return table;
 }
 
 Table copies_table(const Summary& summary) {
@@ -170,7 +225,7 @@ Table copies_table(const Summary& summary) {
     return a->activity.copied() > b->activity.copied();
   });
   return with_sites({"copies",
-                     "What to pin",
+                     "Copies by construct",
                      "Copies between host and device, by the kind of the host's memory. Pageable "
                      "memory is copied through a staging buffer; USM needs no copy.",
                      {{"Construct", Style::kWord},

@@ -1,4 +1,5 @@
-// The tables that the text and the page share. Their strings are not yet escaped.
+// The tables that the text, the page and the JSON share. Their strings are not yet escaped.
+// The JSON's keys are made from the ids and the columns' titles, so those must stay.
 #pragma once
 
 #include "tools/report/summary.h"
@@ -12,8 +13,9 @@ struct Cell {
   std::optional<unsigned> kind{};   // Of the memory that the text names.
 };
 
-// A measure is the figure by which rows are compared; a name may be of any length.
-enum class Style { kWord, kFigure, kMeasure, kName };
+// A measure is the figure by which rows are compared; a name may be of any length. A place is a
+// word whose hint is its path.
+enum class Style { kWord, kFigure, kMeasure, kName, kPlace };
 
 struct Column {
   std::string title;
@@ -29,12 +31,16 @@ struct Table {
 // What ran, and where.
 std::string command_line(const Summary& summary);
 std::string overview(const Summary& summary);
+// Sentences on the share of pinned copies, and on the device memory of maps.
+std::vector<std::string> headlines(const Summary& summary);
 
 Table kinds_table(const Summary& summary);
 Table traffic_table(const Summary& summary);
 Table sizes_table(const Summary& summary);
 Table sites_table(const Summary& summary);
 Table leaks_table(const Summary& summary);
+Table on_host_table(const Summary& summary);
+Table arrays_table(const Summary& summary);
 Table copies_table(const Summary& summary);
 Table copy_totals_table(const Summary& summary);
 Table refusals_table(const Summary& summary);

@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "libgomp/support/size_text.h"
+#include "libgomp/tracing/advice.h"
 
 namespace ompmem::tools {
 namespace {
@@ -66,6 +67,12 @@ std::string html_text(std::string_view bytes) {
   return text;
 }
 
+std::string json_text(std::string_view bytes) {
+  std::string text = "\"";
+  for (const char c : printable(bytes)) text.append(c == '"' || c == '\\' ? 1 : 0, '\\') += c;
+  return text + '"';
+}
+
 std::string quoted(std::string_view bytes) { return printable(bytes).insert(0, 1, '\'') + '\''; }
 
 std::string size_text(uint64_t bytes) { return bytes == 1 ? "1 byte" : SizeText(bytes).c_str(); }
@@ -95,16 +102,17 @@ std::string file_name(std::string_view path) {
   return std::string(path.substr(path.rfind('/') + 1));
 }
 
+std::string line_label(std::string_view path, int line) {
+  return file_name(path).append(":").append(std::to_string(line));
+}
+
 std::string kind_name(unsigned kind) {
   static constexpr const char* kNames[] = {"pageable", "pinned", "USM", "device"};
   return kNames[kind];
 }
 
 std::string construct_name(unsigned construct) {
-  static constexpr const char* kNames[] = {
-      "target",           "target data",   "target enter data",
-      "target exit data", "target update", "omp_target_memcpy"};
-  return construct < std::size(kNames) ? kNames[construct] : "construct";
+  return tracing::advice::construct_name(static_cast<tracing::format::Construct>(construct));
 }
 
 }  // namespace ompmem::tools
