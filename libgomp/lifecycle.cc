@@ -59,7 +59,8 @@ void on_fork(ForkPhase phase) {
   handle_forks(on_fork);
   // Before the program can change its directory. Otherwise the settings wait for their first use.
   if (!environment("OMPMEM_TRACE").empty()) tracing::decide_outputs();
-  runtimes::libgomp();  // Before the program can make libgomp load its plugins.
+  // Before the program can make libgomp load its plugins, or hold the loader's lock in a thread.
+  if (runtimes::libgomp()) runtimes::libomptarget_in_front();
   modes::start();
   openmp::read_initial_allocator();
   runtimes::check_lookup_order();

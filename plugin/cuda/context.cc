@@ -25,12 +25,13 @@ Result is_primary_active(int ordinal, Device& device, bool& is_active) {
 
 // After a reset, it is retaining that brings the context back.
 Result retain_context(int ordinal, Context& context) {
+  // Read first, or another thread's first retain would look like a reset.
+  const bool is_first = ordinal < kMostDevices && !retained[ordinal];
   Device device = 0;
   bool is_active = false;
   Result result = is_primary_active(ordinal, device, is_active);
   if (result != kSuccess || (is_active && (context = retained[ordinal]))) return result;
   const RelaxedCapture relaxed;
-  const bool is_first = !retained[ordinal];
   result = OMPMEM_CUDA_CALL(cuDevicePrimaryCtxRetain, &context, device);
   if (result == kSuccess && retained[ordinal].exchange(context) && is_first)
     driver()->cuDevicePrimaryCtxRelease(device);  // Another thread was faster.

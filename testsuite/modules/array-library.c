@@ -20,6 +20,11 @@ void library_free(void* block) { free(block); }
 int* library_static(void) { return library_table; }
 
 #ifdef _OPENMP
+void library_increment(char* bytes, size_t size) {
+#pragma omp target map(bytes[:size])
+  for (size_t i = 0; i < size; i++) bytes[i]++;
+}
+
 void library_count(void) {
 #pragma omp target map(library_table)
   for (size_t i = 0; i < sizeof library_table / sizeof(int); i++) library_table[i]++;

@@ -2,6 +2,7 @@
 // test-needs: nvptx
 // test-backends: cuda-sim
 // test-run: OMPMEM_TRACE=$PWD/copies.trace
+// test-run: OMPMEM_TRACE=$PWD/copies.trace OMPMEM_DEVICE_POOL=1
 #include "testsuite/ompmem.trace/reader.h"
 #include "testsuite/support/offload.h"
 
@@ -9,9 +10,6 @@ enum { TARGET, TARGET_DATA, ENTER_DATA, EXIT_DATA, UPDATE, MEMCPY };
 
 static int resident[ITEMS];
 #pragma omp declare target(resident)
-
-// libgomp also sends argument arrays and pointers, from pageable memory. They are not traced.
-enum { MOST_ARGUMENT_BYTES = 1024 };
 
 // Of all since the last call. Returns the payloads that went either way.
 static size_t agreed_payloads(void) {
@@ -22,8 +20,7 @@ static size_t agreed_payloads(void) {
     for (int kind = 0; kind <= USM_KIND; kind++) {
       const size_t traced = now.copied[back][kind] - before.copied[back][kind];
       const size_t seen = sim()->bytes_copied((enum sim_direction)back, (enum sim_kind)kind);
-      CHECK_LE(traced, seen);
-      CHECK_LE(seen, traced + (!back && kind == PAGEABLE_KIND ? MOST_ARGUMENT_BYTES : 0));
+      CHECK_EQ(traced, seen);
       sum += traced;
     }
   }
@@ -151,8 +148,11 @@ int main(void) {
     routines(arrays[i]);
   }
   routines(shared);
-  members_and_privates();
   random_constructs(arrays);
+  const struct trace trace = own_trace();
+  CHECK(trace.live[DEVICE_KIND] == 0 && trace.last[FREE].flags == MAPPED &&
+        trace.counts[ON_HOST] == 0);
+  members_and_privates();  // GCC 12 never frees that struct.
   free(arrays[0]);
   return 0;
 }

@@ -28,6 +28,6 @@ int main(void) {
   const size_t before = exact_anonymous_bytes();
   run_each_construct(ROUNDS);
   CHECK_LE(exact_anonymous_bytes(), before + (size_t)ROUNDS * MOST_BYTES_PER_ROUND);
-  CHECK_EQ(own_trace().copied[0][PAGEABLE_KIND], (WARM_UP + ROUNDS) * sizeof(int));
+  CHECK_EQ(own_trace().copied[1][PAGEABLE_KIND], 2 * sizeof(int) * (WARM_UP + ROUNDS));
   return 0;
 }

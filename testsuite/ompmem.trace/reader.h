@@ -6,9 +6,34 @@
 
 #include <search.h>
 
-enum { END = 1, CLOCK, ALLOCATE, FREE, REFUSAL, ACQUIRE, RELEASE, PIN, UNPIN, COPY, MODULE, TEXT };
+enum {
+  END = 1,
+  CLOCK,
+  ALLOCATE,
+  FREE,
+  REFUSAL,
+  ACQUIRE,
+  RELEASE,
+  PIN,
+  UNPIN,
+  COPY,
+  MODULE,
+  TEXT,
+  ON_HOST,
+  UNSEEN,
+  ARRAY,
+  TYPES
+};
 enum { PAGEABLE_KIND, PINNED_KIND, USM_KIND, DEVICE_KIND, KINDS };
-enum { RESIZED = 1, FAILED = 2, INHERITED = 4, FROM_DEVICE = 8, NOT_COPIED = 16, FIRST_COPY = 32 };
+enum {
+  RESIZED = 1,
+  FAILED = 2,
+  INHERITED = 4,
+  FROM_DEVICE = 8,
+  NOT_COPIED = 16,
+  FIRST_COPY = 32,
+  MAPPED = 64
+};
 
 struct header {
   char magic[8];
@@ -28,11 +53,11 @@ struct record {
 struct trace {
   struct header header;
   size_t file_size;
-  size_t counts[TEXT + 1], unknown_frees;
+  size_t counts[TYPES], unknown_frees;
   int64_t live[KINDS], reserved[KINDS];
   size_t acquisitions[KINDS], releases[KINDS], failures[KINDS];
   size_t copied[2][KINDS], spared;  // To the device, and from it.
-  struct record last[TEXT + 1];
+  struct record last[TYPES];
   char module_of_last_site[4096];  // Of the last allocation or copy.
 };
 
@@ -60,7 +85,7 @@ static inline void replay_block(struct trace* trace, const struct record* record
 }
 
 static inline void replay(struct trace* trace, const struct record* record, void** live) {
-  CHECK(record->type <= TEXT && record->kind < KINDS && trace->counts[END] == 0);
+  CHECK(record->type < TYPES && record->kind < KINDS && trace->counts[END] == 0);
   trace->counts[record->type]++;
   trace->last[record->type] = *record;
   const int64_t change = record->flags & FAILED ? 0 : (int64_t)record->size;

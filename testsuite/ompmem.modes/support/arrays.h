@@ -13,6 +13,7 @@ void* library_zeroes(size_t size);
 void* library_resize(void* block, size_t size);
 void library_free(void* block);
 int* library_static(void);
+void library_increment(char* bytes, size_t size);
 void library_count(void);
 
 // The device must see the host's latest bytes, and the host the device's.
