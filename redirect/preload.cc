@@ -239,7 +239,7 @@ void __ompmem_start_executable() {
   // A process that is waiting may allocate now what it maps later.
   if (stage != Stage::kHelper && !has_flag(executable()) && !executable_exports("realloc") &&
       every_free_is_ours())
-    ompmem_mode_start_tracking(mode);
+    ompmem_mode_start_tracking(mode == Mode::kPinned ? mode : Mode::kNone);
 }
 
 // An executable that was linked with the flag may export the name above.

@@ -74,6 +74,9 @@ bool GOMP_OFFLOAD_share_context(int device);
 bool GOMP_OFFLOAD_shared_context_was_reset(int device);
 void GOMP_OFFLOAD_unshare_context(int device);
 
+/* Leaves the calling thread as a call of libgomp's plugin for that shared device would. */
+void GOMP_OFFLOAD_enter_shared_context(int device);
+
 /* Stores the address of `size` page-locked bytes, of any alignment and contents, in *memory.
    Out of memory is true with NULL; false is a driver error. A plugin without this hook and the
    next has no capable device. */
@@ -136,8 +139,8 @@ void* GOMP_OFFLOAD_device_alloc(int device, size_t size);
 /* After false the memory must still be valid. */
 bool GOMP_OFFLOAD_device_free(int device, void* memory);
 
-/* The size of the device's own memory, or 0 if that is unknown. It must not open the device. */
-size_t GOMP_OFFLOAD_device_memory_size(int device);
+/* The size of the device's own memory, and how much of it no process has taken. */
+bool GOMP_OFFLOAD_device_memory_info(int device, size_t* total, size_t* available);
 
 /* Clears memory of that device, and copies between any memory and that device's, in either
    direction. Both have finished when they return. */

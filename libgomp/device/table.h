@@ -42,6 +42,7 @@ struct Device {
   Lazy<bool> memory_is_libgomps;
   Lazy<ompmem_plugin_reach> reach;
   std::atomic<bool> has_mappings{false};
+  std::atomic<long> blocks{0};  // That libgomp has there now; counted in the unified mode.
 };
 inline constinit Device table[kMostDevices];
 

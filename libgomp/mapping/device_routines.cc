@@ -4,10 +4,10 @@
 #include <functional>
 
 #include "libgomp/device/libgomp_devices.h"
-#include "libgomp/device/table.h"
 #include "libgomp/device/usm_ranges.h"
 #include "libgomp/mapping/device_numbers.h"
 #include "libgomp/mapping/older_libgomp.h"
+#include "libgomp/modes/modes.h"
 #include "libgomp/modes/requirement.h"
 #include "libgomp/modes/sharing.h"
 #include "libgomp/runtimes/runtimes.h"
@@ -71,7 +71,6 @@ OMPMEM_EXPORT void* omp_target_alloc(size_t size, int number) {
   const Next next;
   if (const int device = next.requiring(number); device >= 0)
     return modes::allocate_shared(device, size, OMPMEM_CALLER);
-  if (next.is_libgomp()) device::note_mapping_on(device_meant(number, Numbering::kRoutine));
   const tracing::Construct traced(tracing::format::Construct::kOther, OMPMEM_CALLER);
   return OMPMEM_NEXT(target_alloc)(size, number);
 }
@@ -109,8 +108,10 @@ OMPMEM_EXPORT void* omp_get_mapped_ptr(const void* address, int number) {
 OMPMEM_EXPORT int omp_target_associate_ptr(const void* host, const void* on_device, size_t size,
                                            size_t offset, int number) {
   const Next next;
-  if (!next.shares(host, number))
+  if (!next.shares(host, number)) {
+    if (next.is_libgomp()) modes::count_block(device_meant(number, Numbering::kRoutine), 1);
     return OMPMEM_NEXT(target_associate_ptr)(host, on_device, size, offset, number);
+  }
   if (static_cast<const char*>(on_device) + offset == host) return 0;
   report_error(
       "omp_target_associate_ptr: %p is unified shared memory, and so has its place on the device "

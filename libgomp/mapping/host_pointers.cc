@@ -22,26 +22,78 @@ namespace {
 using device::usm_ranges::Device;
 using modes::Requirement;
 
-bool is_present(const Device& device, const void* address) {
-  return runtimes::libgomp()->target_is_present(address, device.number()) != 0;
+// libgomp's routine also finds an object that ends at the address, which a construct does not.
+bool is_present(const Device& device, const char* address) {
+  const auto ask = runtimes::libgomp()->target_is_present;
+  return ask(address, device.number()) != 0 && ask(address + 1, device.number()) != 0;
 }
 
-// Whether the address lies in something that the construct maps, or at the end of that.
+bool lies_in(const Entries& entries, size_t i, const void* address) {
+  return address_of(address) - address_of(entries.addresses[i]) < entries.sizes[i];
+}
+
+// Whether the construct maps that byte. An iterator might.
 bool is_in_entry(const Entries& entries, const void* address) {
   for (size_t i = 0; i < entries.count; ++i)
     if (const MapKind kind = entries.kinds[i], data = kind_of(kind);
         (moves_data(kind) || data == kForcePresent || data == kToPointerSet) &&
-        entries.sizes[i] != 0 &&
-        (entries.sizes[i] == kIteratorSize ||
-         address_of(address) - address_of(entries.addresses[i]) <= entries.sizes[i]))
+        (entries.sizes[i] == kIteratorSize || lies_in(entries, i, address)))
       return true;
   return false;
+}
+
+const char* pointee_of(const Entries& entries, size_t slot) {
+  const char* pointer = nullptr;
+  if (entries.addresses[slot]) memcpy(&pointer, entries.addresses[slot], sizeof pointer);
+  return pointer ? pointer + entries.sizes[slot] : nullptr;
 }
 
 // A pointer may stand just behind its array.
 bool is_reached(const Device& device, const char* pointer, bool& has_failed) {
   return modes::sharing::reaches(device.number(), pointer, has_failed) ||
          (!has_failed && modes::sharing::reaches(device.number(), pointer - 1, has_failed));
+}
+
+// Whether another entry needs this one to be mapped.
+bool is_relied_on(const Entries& entries, size_t i) {
+  for (size_t other = 0; other < entries.count; ++other) {
+    const Role role = role_of(entries.kinds[other]);
+    if (other == i || role == Role::kValue || kind_of(entries.kinds[other]) == kZeroLengthSection)
+      continue;
+    if (entries.sizes[other] == kIteratorSize || lies_in(entries, i, entries.addresses[other]) ||
+        (role == Role::kAttach && lies_in(entries, i, pointee_of(entries, other))))
+      return true;
+  }
+  return false;
+}
+
+// A copy that the program has not asked for would undo what the region writes through a stored
+// pointer. Scalars keep theirs, as a reduction over the bus would be slow.
+void spare_implicit_copies(const Device& device, Entries& entries) {
+  for (size_t i = 0; i < entries.count; ++i) {
+    const uint8_t kind = kind_of(entries.kinds[i]);
+    const size_t size = entries.sizes[i];
+    if (kind < kImplicitAlloc || kind > kImplicitToFrom || size <= sizeof(double) ||
+        size == kIteratorSize)
+      continue;
+    const char* const first = static_cast<char*>(entries.addresses[i]);
+    const auto is_shared = [&](const char* byte) {
+      bool has_failed = false;
+      return !is_present(device, byte) &&
+             modes::sharing::reaches(device.number(), byte, has_failed);
+    };
+    if (!is_relied_on(entries, i) && is_shared(first) && is_shared(first + size - 1))
+      entries.make_harmless(i);
+  }
+}
+
+// A region that needs none of that must not suffer for it.
+void share_surroundings(const Device& device, const void* region) {
+  static constinit std::atomic<bool> has_failed{false};
+  if (!has_failed && !modes::sharing::share_surroundings(device.number(), region) &&
+      !has_failed.exchange(true))
+    report_notice("a region may fault on a stored pointer to the stack or to static data: %s",
+                  last_error_text());
 }
 
 // A pointer that is not in use may hold anything.
@@ -82,7 +134,7 @@ class Problem {
 
 // The host gives the same result only if the device has nothing that differs from the host's.
 bool can_run_on_host(const Device& device, const Entries& entries) {
-  if (device::table[device.number()].has_mappings || modes::has_device_variables() ||
+  if (device::table[device.number()].blocks != 0 || modes::has_device_variables() ||
       same_word(environment("OMP_TARGET_OFFLOAD"), "mandatory"))
     return false;
   return std::none_of(entries.addresses, entries.addresses + entries.count, [](const void* word) {
@@ -104,19 +156,17 @@ bool is_first_report(const void* region) {
 bool keep_host_pointers(const Device& device, Entries& entries, const void* region) {
   const Requirement requirement = modes::requirement();
   Problem problem;
-  if (requirement == Requirement::kPresent &&
-      !modes::sharing::share_surroundings(device.number(), region))
-    problem.note_failure();
+  if (requirement == Requirement::kPresent) {
+    share_surroundings(device, region);
+    spare_implicit_copies(device, entries);
+  }
   for (size_t i = 0; i < entries.count; ++i) {
     const uint8_t kind = kind_of(entries.kinds[i]);
     const bool is_slot = kind == kAttachZeroLengthSection;  // Its holder has the host's value.
     const char* pointer = static_cast<char*>(entries.addresses[i]);
     if (!pointer || entries.sizes[i] == kIteratorSize || !(is_slot || kind == kZeroLengthSection))
       continue;
-    if (is_slot) {
-      memcpy(&pointer, pointer, sizeof pointer);
-      if (!pointer || device.shares(pointer += entries.sizes[i])) continue;
-    }
+    if (is_slot && (!(pointer = pointee_of(entries, i)) || device.shares(pointer))) continue;
     if (is_present(device, pointer)) continue;
     if (is_in_entry(entries, pointer)) {
       entries.must_be_mapped_first |= !is_slot;
@@ -126,11 +176,13 @@ bool keep_host_pointers(const Device& device, Entries& entries, const void* regi
       entries.make_harmless(i);
     } else if (has_failed) {
       problem.note_failure();
-    } else if (!problem && leads_to_memory(pointer)) {
+    } else if (!problem && leads_to_memory(pointer) && !is_in_entry(entries, pointer - 1) &&
+               !is_present(device, pointer - 1)) {
       problem.note_pointer(pointer);
     }
   }
-  if (!problem) return true;
+  // Without code for the device, the host runs the region anyway.
+  if (!problem || !runtimes::libgomp()->target_is_present(region, device.number())) return true;
   const bool goes_to_host = requirement != Requirement::kAbsent && can_run_on_host(device, entries);
   if (requirement == Requirement::kPresent && !goes_to_host)
     exit_with("the target region at %s %s", SiteText(tracing::Construct::current_site()).c_str(),

@@ -132,12 +132,14 @@ OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_
   register_image(version, host_table, type, image);
   offload::note_image(version, image);
   modes::static_data::add_module(host_table);
+  modes::sharing::add_module(host_table);
   plugins::report_missed_settings();
 }
 
 OMPMEM_EXPORT void GOMP_offload_unregister_ver(unsigned version, const void* host_table, int type,
                                                const void* image) {
   modes::static_data::remove_module(host_table);
+  modes::sharing::remove_module(host_table);
   runtimes::image_registrar_of(host_table, true)(version, host_table, type,
                                                  modes::image_to_unregister(image));
 }

@@ -19,6 +19,20 @@ constexpr char kSetting[] = "OMPMEM_DEVICE_POOL";
 // Of what a pool may keep, this part may await the fence. The rest is for idle chunks.
 constexpr size_t kPendingDivisor = 4;
 
+// libgomp's plugin takes its kernels' stacks from the driver, and ends the program if it cannot. So
+// while less than this part of the card is free, nothing is pooled.
+constexpr size_t kMarginDivisor = 16;
+constexpr Milliseconds kLookInterval = 100;
+
+struct DevicePool {
+  Once made;
+  std::atomic<heaps::Pool*> pool{nullptr};
+  size_t most_pending = 0;
+  std::atomic<bool> is_tight{false};
+  std::atomic<Milliseconds> next_look{0};
+};
+constinit DevicePool pools[device::kMostDevices];
+
 // It calls only our own plugin, since libgomp holds the device's lock. For the same reason its
 // shortage trims no other pool: scratch may be libgomp's.
 class MapProvider final : public providers::RawProvider {
@@ -50,6 +64,7 @@ class MapProvider final : public providers::RawProvider {
     const DriverScope scope;
     tracing::Call call(tracing::Type::kAcquire);
     memory = device_.plugin->device_alloc(device_.ordinal, size);
+    pools[kind_.device].next_look = 0;
     call.end(memory != nullptr, kind_, tracing::Source::kDriver, memory, size);
     return memory ? OMPMEM_SUCCESS : device_.plugin->fail(device_.ordinal, "allocate its memory");
   }
@@ -70,12 +85,6 @@ class MapProvider final : public providers::RawProvider {
   size_t keep_;
 };
 
-struct DevicePool {
-  Once made;
-  std::atomic<heaps::Pool*> pool{nullptr};
-  size_t most_pending = 0;
-};
-constinit DevicePool pools[device::kMostDevices];
 constinit std::atomic<bool> is_default{false};
 
 // A switch, or a size. 0 is no pool.
@@ -95,7 +104,8 @@ void make(const offload::OpenDevice& device, DevicePool& result) {
   // Under that requirement libgomp allocates only for omp_target_alloc, and scratch comes from
   // there.
   if (!plugin || !plugin->device_alloc || !plugin->device_free || !plugin->fence ||
-      !plugin->device_memory_size || offload::requires_shared_memory()) {
+      !plugin->device_memory_info || !plugin->enter_shared_context ||
+      offload::requires_shared_memory()) {
     if (!environment(kSetting).empty() && wanted_keep(SIZE_MAX) != 0)
       report_notice(
           "%s has no effect on device %d: it needs an NVIDIA GPU that libgomp uses in "
@@ -104,8 +114,9 @@ void make(const offload::OpenDevice& device, DevicePool& result) {
     return;
   }
   if (!is_default && environment(kSetting).empty()) return;
-  const size_t keep = std::min(wanted_keep(plugin->device_memory_size(device.ours.ordinal)),
-                               linux::budget().keep.value_or(SIZE_MAX));
+  size_t total = 0, available = 0;
+  if (!plugin->device_memory_info(device.ours.ordinal, &total, &available)) return;
+  const size_t keep = std::min(wanted_keep(total), linux::budget().keep.value_or(SIZE_MAX));
   auto* provider = keep != 0 ? metadata::create<MapProvider>(device, keep) : nullptr;
   if (!provider) return;
   result.most_pending = keep / kPendingDivisor;
@@ -126,10 +137,13 @@ void* allocate(const offload::OpenDevice& device, size_t size) {
   DevicePool& own = pools[device.number];
   own.made.run([&] { make(device, own); });
   heaps::Pool* pool = own.pool;
-  if (!pool || !device.ours.plugin) return nullptr;
-  // A reset has taken the chunks with it.
-  if (const DriverScope scope; device.ours.plugin->shared_context_was_reset(device.ours.ordinal))
-    return nullptr;
+  if (!pool || !device.ours.plugin || own.is_tight) return nullptr;
+  {
+    const DriverScope scope;
+    // A reset has taken the chunks with it.
+    if (device.ours.plugin->shared_context_was_reset(device.ours.ordinal)) return nullptr;
+    device.ours.plugin->enter_shared_context(device.ours.ordinal);
+  }
   const tracing::FallbackFollows libgomps_plugin;
   return heaps::allocate(*pool, {size, 1, false, tracing::Construct::current_site()}).block;
 }
@@ -145,9 +159,26 @@ std::optional<bool> free(const offload::OpenDevice& device, void* memory) {
   }
   // Without a record for it the block is lost, which is better than libgomp's end of the program.
   heaps::release(block, tracing::Construct::current_site());
-  if (pool->deferred().bytes() > pools[device.number].most_pending && !offload::is_in_callback())
+  if (offload::is_in_callback()) return true;
+  if (pools[device.number].is_tight)
+    pool->trim();
+  else if (pool->deferred().bytes() > pools[device.number].most_pending)
     pool->deferred().fence();
   return true;
+}
+
+void make_room(const offload::OpenDevice& device) {
+  heaps::Pool* pool = known_pool(device);
+  if (!pool || !device.ours.plugin) return;
+  DevicePool& own = pools[device.number];
+  const Milliseconds now = coarse_now();
+  if (now < own.next_look) return;
+  own.next_look = now + kLookInterval;
+  const DriverScope scope;
+  size_t total = 0, available = 0;
+  if (!device.ours.plugin->device_memory_info(device.ours.ordinal, &total, &available)) return;
+  own.is_tight = available < total / kMarginDivisor * (own.is_tight ? 2 : 1);
+  if (own.is_tight) pool->trim();
 }
 
 void close(const offload::OpenDevice& device) {

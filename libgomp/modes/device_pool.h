@@ -12,6 +12,9 @@ void use_by_default();
 // Null and nothing leave the request to libgomp's plugin.
 void* allocate(const offload::OpenDevice& device, size_t size);
 std::optional<bool> free(const offload::OpenDevice& device, void* memory);
+
+// Before a kernel's launch.
+void make_room(const offload::OpenDevice& device);
 void close(const offload::OpenDevice& device);
 
 }  // namespace ompmem::modes::device_pool

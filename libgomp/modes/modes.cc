@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "libgomp/device/libgomp_devices.h"
+#include "libgomp/device/table.h"
 #include "libgomp/linux/budget.h"
 #include "libgomp/modes/device_pool.h"
 #include "libgomp/modes/pinnable.h"
@@ -13,7 +13,7 @@
 #include "libgomp/offload/hooks.h"
 #include "libgomp/offload/progress.h"
 #include "libgomp/os/lock_all.h"
-#include "libgomp/pins/table.h"
+#include "libgomp/pins/registrations.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/tracing/constructs.h"
@@ -28,13 +28,21 @@ constinit std::atomic<size_t> unmet_lock_limit{kUnlimited};
 constinit std::atomic<pid_t> limited_process{0};
 
 void* allocate(const offload::OpenDevice& device, size_t size) {
-  if (void* memory = device_pool::allocate(device, size)) return memory;
-  return tracing::is_on() ? traced::allocate(device, size) : device.allocate(size);
+  void* memory = device_pool::allocate(device, size);
+  if (!memory) memory = tracing::is_on() ? traced::allocate(device, size) : device.allocate(size);
+  if (memory) count_block(device.number, 1);
+  return memory;
 }
 
 bool free(const offload::OpenDevice& device, void* memory) {
+  count_block(device.number, -1);
   if (const std::optional<bool> is_freed = device_pool::free(device, memory)) return *is_freed;
   return tracing::is_on() ? traced::free(device, memory) : device.free(memory);
+}
+
+void launch(const offload::OpenDevice& device) {
+  tracing::Construct::note_launch();
+  device_pool::make_room(device);
 }
 
 void take_part_in(const offload::Copy& copy, Callback<size_t, size_t> perform) {
@@ -42,7 +50,7 @@ void take_part_in(const offload::Copy& copy, Callback<size_t, size_t> perform) {
   const SteadyPins steady;
   for (size_t done = 0, piece; done < copy.extent; done += piece) {
     char* const host = copy.host + done;
-    piece = pins::table::uniform_size(host, copy.extent - done);
+    piece = pins::uniform_size(host, copy.extent - done);
     if (!copy.is_divisible && piece != copy.extent) return;
     if (tracing::is_on()) [[unlikely]]
       traced::note_copy(copy, host, copy.is_divisible ? piece : copy.size, obstacle);
@@ -51,7 +59,7 @@ void take_part_in(const offload::Copy& copy, Callback<size_t, size_t> perform) {
 }
 
 constexpr offload::Participant kParticipant{allocate, free, device_pool::close, take_part_in,
-                                            tracing::Construct::note_launch};
+                                            launch};
 
 }  // namespace
 
@@ -100,6 +108,11 @@ void report_idle_settings() {
   report_if_set("OMPMEM_DEVICE_POOL", kHooks);
   if (is_pinning && settings().offload_hooks)
     report_notice("the pinned mode could not pin what was copied, for want of %s", kHooks);
+}
+
+void count_block(int device, int change) {
+  if (is_unified() && device >= 0 && device < device::kMostDevices)
+    device::table[device].blocks += change;
 }
 
 void pin_copies() {

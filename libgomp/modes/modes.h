@@ -20,6 +20,9 @@ void explain_lock_limit();
 // At exit, in a program that has used libgomp's devices: what was asked for and had no effect.
 void report_idle_settings();
 
+// For the unified mode, which must know whether a device holds any of the program's data.
+void count_block(int device, int change);
+
 // From now on, what libgomp copies is pinned.
 void pin_copies();
 bool pins_copies();

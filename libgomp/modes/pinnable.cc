@@ -29,7 +29,7 @@ struct Range : AddressIndex::Entry {
   size_t next_look;
   std::atomic<size_t> copied;
   const void* site;  // Of a block, for the trace.
-  Free* free;        // Of one in the cache.
+  Free* free;        // Of one in the cache; null if it has gone already.
   Links<Range> pinned_links, cache_links;
 
   pins::Interval interval() const { return {address_of(begin), address_of(end)}; }
@@ -54,6 +54,9 @@ constinit List<Range, &Range::pinned_links> pinned;
 constinit List<Range, &Range::cache_links> cache;  // The oldest first.
 constinit std::atomic<size_t> cached_blocks{0};
 constinit size_t cached_bytes = 0;
+constinit size_t pinned_bytes = 0;  // Of blocks, the cached ones included.
+constinit std::atomic<size_t> most_bytes_in_use{0};
+constinit std::atomic<bool> has_lost_blocks{false};
 constinit std::atomic<unsigned> wasted_pins{0};
 constinit std::atomic<unsigned> forks_under_way{0};
 
@@ -66,7 +69,7 @@ std::atomic<uint32_t>& filter_of(const void* block) {
 
 Range* range_of(const AddressIndex::Found& found) { return static_cast<Range*>(found.original); }
 
-// The caller of these four holds the lock.
+// The caller of these five holds the lock.
 Range* block_at(const void* block) {
   return range_of(ranges.find(block, [=](const Range::Entry& it) { return it.owner == block; }));
 }
@@ -79,6 +82,13 @@ void enter(Range& range) {
 void withdraw(Range& range) {
   ranges.erase(range);
   if (range.type == Type::kBlock) --filter_of(range.begin);
+}
+
+void enter_cache(Range& range, Free* free) {
+  range.free = free;
+  cache.push_back(&range);
+  ++cached_blocks;
+  cached_bytes += range.size();
 }
 
 void leave_cache(Range& range) {
@@ -105,8 +115,11 @@ Range* add(Type type, char* begin, size_t size, const void* site = nullptr) {
 }
 
 void set_state(Range& range, State state) {
-  if (range.state == State::kPinned) pinned.remove(&range);
-  if (state == State::kPinned) pinned.push_back(&range);
+  const size_t size = range.type == Type::kBlock ? range.size() : 0;
+  if (range.state == State::kPinned) pinned.remove(&range), pinned_bytes -= size;
+  if (state == State::kPinned) pinned.push_back(&range), pinned_bytes += size;
+  if (pinned_bytes > cached_bytes + most_bytes_in_use)
+    most_bytes_in_use = pinned_bytes - cached_bytes;
   range.state = state;
 }
 
@@ -138,19 +151,19 @@ void shrink_cache(size_t most_bytes, size_t most_blocks) {
     }
     if (is_pinned && !unpin(*oldest)) {
       const Lock lock(mutex);
-      cache.push_front(oldest);
-      ++cached_blocks;
-      cached_bytes += oldest->size();
+      enter_cache(*oldest, oldest->free);
       return;
     }
-    oldest->free(oldest->begin);
+    if (oldest->free) oldest->free(oldest->begin);
     metadata::destroy(oldest);
   }
 }
 
 void bound_cache() {
   if (cached_blocks != 0)
-    shrink_cache(linux::budget().keep.value_or(linux::total_memory() / 16), kMostCachedBlocks);
+    shrink_cache(
+        std::min(linux::budget().keep.value_or(linux::total_memory() / 16), 2 * most_bytes_in_use),
+        kMostCachedBlocks);
 }
 
 // Pinning makes every page resident, which a small copy from a huge sparse range does not justify.
@@ -179,7 +192,35 @@ Obstacle pin(Range& range) {
   return failure ? Obstacle::kRefused : Obstacle::kUnknown;
 }
 
-// The caller keeps other copies out.
+// The caller of these three keeps other copies out.
+void drop(Range& range) {
+  bool is_pinned = false;
+  {
+    const Lock lock(mutex);
+    withdraw(range);
+    if ((is_pinned = range.state == State::kPinned)) set_state(range, State::kChanging);
+  }
+  if (!is_pinned || unpin(range)) return metadata::destroy(&range);
+  report_error("%s; later copies at %p may be wrong, so run without the pinned mode",
+               last_error_text(), static_cast<void*>(range.begin));
+}
+
+// It takes the place of the parts that it meets, with room to grow, so that there are few.
+Range* add_part(const Range& whole, char* begin, char* end) {
+  const auto is_part = [&](const Range::Entry& it) {
+    return it.owner == &static_owner && it.size() < whole.size();
+  };
+  for (bool has_grown = false;
+       Range* met = range_of(ranges.find_overlap(begin - 1, end, is_part));) {
+    if (met->begin < whole.begin || met->end > whole.end) break;
+    const size_t room = std::exchange(has_grown, true) ? 0 : met->size() / 2;
+    begin = begin < met->begin ? begin - std::min<size_t>(room, begin - whole.begin) : met->begin;
+    end = end > met->end ? end + std::min<size_t>(room, whole.end - end) : met->end;
+    drop(*met);
+  }
+  return add(Type::kPart, begin, end - begin);
+}
+
 Obstacle consider(Range& range, const offload::Copy& copy) {
   const size_t copied = range.copied;
   if (range.state != State::kPageable) return Obstacle::kUnknown;
@@ -189,7 +230,7 @@ Obstacle consider(Range& range, const offload::Copy& copy) {
   if (is_dense(range, copy.size)) {
     range.obstacle = pin(range);
   } else if (Range* part = range.type == Type::kStatic && copy.is_divisible
-                               ? add(Type::kPart, copy.host, copy.size)
+                               ? add_part(range, copy.host, copy.host + copy.size)
                                : nullptr) {
     part->copied = copy.size;
     part->next_look = 2 * copy.size;
@@ -210,13 +251,22 @@ Range* range_around(const char* begin, size_t size) {
 
 }  // namespace
 
+// The allocator has just given these bytes out, so a block that we know there was freed unseen, as
+// through a handle of the C library.
 void add_block(void* block, size_t size, const void* site) {
-  // It may be known from the cache, or from the allocator's own use of malloc.
-  if (filter_of(block).load(std::memory_order_relaxed) != 0) {
+  char* const begin = static_cast<char*>(block);
+  const auto is_block = [](const Range::Entry& it) { return it.owner == it.begin; };
+  while (ranges.find_overlap(begin, begin + size - 1, is_block)) {
     const Lock lock(mutex);
-    if (Range* known = block_at(block)) return void(known->site = site);
+    Range* const old = range_of(ranges.find_overlap(begin, begin + size - 1, is_block));
+    if (!old) break;
+    withdraw(*old);
+    if (old->state == State::kPageable)
+      metadata::destroy(old);
+    else
+      enter_cache(*old, nullptr), has_lost_blocks = true;
   }
-  add(Type::kBlock, static_cast<char*>(block), size, site);
+  add(Type::kBlock, begin, size, site);
 }
 
 bool free_block(void* block, Free* free) {
@@ -230,10 +280,7 @@ bool free_block(void* block, Free* free) {
     if (!range) return false;
     withdraw(*range);
     if (range->state == State::kPageable) return metadata::destroy(range), false;
-    range->free = free;
-    cache.push_back(range);
-    ++cached_blocks;
-    cached_bytes += range->size();
+    enter_cache(*range, free);
     // A driver's own malloc may have got it from the cache, and the driver may hold its locks now.
     may_call_driver = range->was_copied.exchange(false);
   }
@@ -257,14 +304,15 @@ size_t pinned_size_or_forget(void* block) {
   return 0;
 }
 
-void* reuse_block(size_t size, size_t alignment) {
+void* reuse_block(size_t size, size_t alignment, const void* site) {
   if (cached_blocks == 0) return nullptr;
   const Lock lock(mutex);
   for (Range& range : cache) {
-    if (range.size() != size || range.state == State::kChanging ||
+    if (range.size() != size || range.state == State::kChanging || !range.free ||
         !is_aligned(range.begin, alignment))
       continue;
     leave_cache(range);
+    range.site = site;
     enter(range);
     return range.begin;
   }
@@ -294,15 +342,7 @@ Range* add_mapped(char* begin, size_t size) {
 
 void remove(Range& range) {
   const NoCopies alone;
-  bool is_pinned = false;
-  {
-    const Lock lock(mutex);
-    withdraw(range);
-    if ((is_pinned = range.state == State::kPinned)) set_state(range, State::kChanging);
-  }
-  if (!is_pinned || unpin(range)) return metadata::destroy(&range);
-  report_error("%s; later copies at %p may be wrong, so run without the pinned mode",
-               last_error_text(), static_cast<void*>(range.begin));
+  drop(range);
 }
 
 void remove_static(char* begin, size_t size) {
@@ -314,6 +354,10 @@ void remove_static(char* begin, size_t size) {
 }
 
 Obstacle pin_for(const offload::Copy& copy) {
+  if (has_lost_blocks) {
+    const NoCopies alone;
+    if (has_lost_blocks.exchange(false)) shrink_cache(0, 0);
+  }
   if (copy.size < pin_threshold()) return Obstacle::kSmall;
   {
     const SteadyPins steady;

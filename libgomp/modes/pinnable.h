@@ -14,9 +14,10 @@ namespace ompmem::modes::pinnable {
 // for the free of a pinned block that the cache has no room for.
 using Free = void(void*);
 void add_block(void* block, size_t size, const void* site);
-bool free_block(void* block, Free* free);          // False leaves the block to the caller.
-size_t pinned_size_or_forget(void* block);         // 0 if the block may be resized.
-void* reuse_block(size_t size, size_t alignment);  // A freed one that is still pinned, or null.
+bool free_block(void* block, Free* free);   // False leaves the block to the caller.
+size_t pinned_size_or_forget(void* block);  // 0 if the block may be resized.
+void* reuse_block(size_t size, size_t alignment,
+                  const void* site);  // A freed one that is still pinned, or null.
 
 struct Block {
   const void* begin;  // Null if there is none.

@@ -74,8 +74,9 @@ const void* without_requirement(const void* image) {
 
 }  // namespace
 
-void unify(bool has_flag) {
-  is_flagged = has_flag;
+void note_flag() { is_flagged = true; }
+
+void unify() {
   is_in_mode = true;
   if (settings().requires_usm) known = Requirement::kPresent;
 }

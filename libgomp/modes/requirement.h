@@ -5,8 +5,8 @@
 
 namespace ompmem::modes {
 
-// `has_flag` is false under `ompmem run`.
-void unify(bool has_flag);
+void unify();
+void note_flag();  // The executable was linked with it.
 bool is_unified();
 
 // What libgomp is to get for an offload image. Where we meet the requirement, libgomp is not told

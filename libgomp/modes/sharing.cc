@@ -26,11 +26,12 @@ using pins::Interval;
 
 struct Shared {
   Interval range;
-  const void* thread;  // Whose end it must not outlive, if any.
+  const void* owner;  // The thread or the object whose end it must not outlive, if any.
 };
 
-// These change under NoCopies. Each fork starts a new epoch, in which nothing is shared yet.
+// These change under NoCopies. A new epoch makes every thread look again.
 constinit Buffer<Shared> shared;
+constinit Buffer<const void*> modules;  // Those with an offload image.
 constinit std::atomic<char*> main_stack_begin{nullptr};
 constinit std::atomic<unsigned> epoch{1};
 constinit std::atomic<bool> has_shared{false};
@@ -73,7 +74,7 @@ void unshare_if(auto is_ended) {
 }
 
 // Pins what lies before the first part that is shared already, since stacks grow downwards.
-bool share(Interval range, const void* thread = nullptr) {
+bool share(Interval range, const void* owner = nullptr) {
   const NoCopies alone;
   for (const Shared& it : shared)
     if (it.range.overlaps(range)) range.end = it.range.begin;
@@ -85,7 +86,7 @@ bool share(Interval range, const void* thread = nullptr) {
     heaps::Pool::trim_like({.pinned = true});  // Others might call libgomp.
     failure = pins::pin(range, nullptr);
   }
-  return !failure && shared.append({range, thread});
+  return !failure && shared.append({range, owner});
 }
 
 bool share_main_stack() {
@@ -103,7 +104,7 @@ bool share_own_stack(uintptr_t from) {
   once.run([] {
     pthread_key_create(&key, [](void* thread) {
       const NoCopies alone;
-      unshare_if([=](const Shared& it) { return it.thread == thread; });
+      unshare_if([=](const Shared& it) { return it.owner == thread; });
       own.epoch = 0;
     });
   });
@@ -112,22 +113,24 @@ bool share_own_stack(uintptr_t from) {
   return share(Interval{from, stack.end}.pages().within(stack), &own);
 }
 
-// It stays loaded from now on, so that no pin outlives its pages.
+bool has_seen_end(const dl_phdr_info& object) {
+  const SteadyPins steady;
+  return object.dlpi_phdr &&
+         (*object.dlpi_name == '\0' || std::ranges::count(modules, object.dlpi_phdr) != 0);
+}
+
 bool share_segments(const dl_phdr_info& object, auto is_wanted) {
-  if (*object.dlpi_name != '\0') {
-    const DriverScope scope;
-    dlopen(object.dlpi_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  }
   bool is_done = true;
   for_each_segment(object, [&](Interval range, Segment segment) {
-    if (is_wanted(range, segment)) is_done &= share(range) || segment == Segment::kCode;
+    if (is_wanted(range, segment))
+      is_done &= share(range, object.dlpi_phdr) || segment == Segment::kCode;
   });
   return is_done;
 }
 
 // Not every GPU can have read-only memory, and few regions follow a pointer to any.
 bool share_data(const dl_phdr_info& object) {
-  if (!object.dlpi_phdr) return true;
+  if (!has_seen_end(object)) return true;
   share_segments(object, [](Interval, Segment it) { return it == Segment::kConstants; });
   return share_segments(object, [](Interval, Segment it) { return it == Segment::kVariables; });
 }
@@ -150,6 +153,9 @@ bool reaches(int device, const void* address, bool& has_failed) {
     return !(has_failed = !share_main_stack());
   const dl_phdr_info object = object_at(address);
   if (!object.dlpi_phdr) return false;
+  // No pin may outlive its pages.
+  if (const DriverScope scope; !has_seen_end(object))
+    dlopen(object.dlpi_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
   has_failed = !share_segments(object, [=](Interval range, Segment) { return range.holds(at); });
   return !has_failed;
 }
@@ -178,6 +184,24 @@ bool share_surroundings(int device, const void* code) {
   if (is_other && frame < own.lowest_frame && !share_own_stack(frame)) return false;
   own.lowest_frame = std::min(own.lowest_frame, frame);
   return true;
+}
+
+void add_module(const void* address) {
+  if (!is_unified()) return;
+  const void* const module = object_at(address).dlpi_phdr;
+  const NoCopies alone;
+  (void)modules.append(module);
+}
+
+void remove_module(const void* address) {
+  if (!is_unified()) return;
+  const dl_phdr_info object = object_at(address);
+  // The executable's destructors may still run regions.
+  if (!object.dlpi_phdr || *object.dlpi_name == '\0') return;
+  const NoCopies alone;
+  modules.erase_if([&](const void* it) { return it == object.dlpi_phdr; });
+  unshare_if([&](const Shared& it) { return it.owner == object.dlpi_phdr; });
+  ++epoch;
 }
 
 Region::Region() {

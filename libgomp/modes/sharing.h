@@ -16,6 +16,10 @@ bool reaches(int device, const void* address, bool& has_failed);
 // the executable and of the object that has this code. False sets the last error.
 bool share_surroundings(int device, const void* code);
 
+// A module that holds the address, while it has an offload image registered.
+void add_module(const void* address);
+void remove_module(const void* address);
+
 // While one lives, a fork waits, and so what was shared stays so.
 class [[nodiscard]] Region {
  public:

@@ -153,7 +153,7 @@ int memcpy3d(TheirPlugin& theirs, int to_ordinal, int from_ordinal, size_t width
 }
 
 void run(TheirPlugin& theirs, int ordinal, void* region, void* data, void** arguments) {
-  if (const Participant* other = participant) other->launch();
+  if (const Participant* other = participant) other->launch(open_device(theirs, ordinal));
   theirs.run(ordinal, region, data, arguments);
 }
 

@@ -25,7 +25,7 @@ struct Copy {
   bool is_divisible;
 };
 
-// These run under the device's lock, so they must not call libgomp.
+// Most of these run under the device's lock, so they must not call libgomp.
 struct Participant {
   void* (*allocate)(const OpenDevice& device, size_t size);
   bool (*free)(const OpenDevice& device, void* memory);
@@ -34,7 +34,7 @@ struct Participant {
   // Calls `perform` with the offset and size of each piece. It may leave out a copy that is not
   // divisible, which libgomp then makes row by row.
   void (*copy)(const Copy& copy, Callback<size_t, size_t> perform);
-  void (*launch)();
+  void (*launch)(const OpenDevice& device);
 };
 
 // Set once, when there is something to do.

@@ -104,7 +104,7 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
       accept_device_hints();
       modes::pin_copies();
     } else {
-      modes::unify(expected_mode == Mode::kNone);
+      modes::unify();
     }
     ompmem_mode_state.smallest = wanted == Mode::kPinned ? modes::pin_threshold() : 1;
     // Else the driver's first call of that operator could be the program's first allocation.
@@ -145,6 +145,8 @@ bool ompmem_mode_free(void* block, const void* caller) {
 }
 
 void ompmem_mode_start_tracking(Mode wanted) {
+  // Programs from before this call existed had no way to compile the directive.
+  if (wanted == Mode::kUnified) modes::note_flag();
   if (!ompmem_mode_state.is_off && (wanted == Mode::kPinned || tracing::is_on()))
     ompmem_mode_smallest_tracked = modes::pin_threshold();
 }
@@ -159,9 +161,8 @@ void ompmem_mode_track(void* block, size_t size, const void* caller) {
 void* ompmem_mode_reuse(size_t size, size_t alignment, const void* caller) {
   if (DriverScope::is_inside()) return nullptr;
   const OutsideForkWindow outside;
-  void* const block = modes::pinnable::reuse_block(size, alignment);
-  if (block && tracing::is_on()) ompmem_mode_track(block, size, caller);
-  return block;
+  const KeepErrno keep;
+  return modes::pinnable::reuse_block(size, alignment, tracing::site_behind_libraries(caller));
 }
 
 bool ompmem_mode_forget(void* block, void (*free)(void*)) {

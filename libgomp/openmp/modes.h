@@ -40,7 +40,7 @@ size_t ompmem_mode_size(void* block);
 bool ompmem_mode_free(void* block, const void* caller);
 
 // Called once every free and realloc in the process is sure to ask the last two functions below.
-// The mode may be one that is yet to start.
+// The pinned mode may be yet to start. Only a linked executable passes the unified one.
 void ompmem_mode_start_tracking(ompmem::openmp::Mode mode);
 
 // The next allocator's blocks of at least this size are reported, so that a copy can pin them or a

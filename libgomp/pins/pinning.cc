@@ -102,6 +102,7 @@ void forget_in_child() {
   mutex.reset_in_child();
   held = {};
   table::forget_in_child();
+  forget_registrations_in_child();
 }
 
 }  // namespace ompmem::pins

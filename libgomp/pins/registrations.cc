@@ -3,9 +3,12 @@
 #include "libgomp/linux/refusal.h"
 #include "libgomp/pins/table.h"
 #include "libgomp/support/last_error.h"
+#include "libgomp/support/metadata.h"
 
 namespace ompmem::pins {
 namespace {
+
+constinit AddressIndex registered;
 
 bool is_needed(Interval registration) {
   for (const table::Pin& pin : table::all())
@@ -15,6 +18,18 @@ bool is_needed(Interval registration) {
 }
 
 }  // namespace
+
+size_t uniform_size(const char* begin, size_t size) {
+  if (registered.empty()) return size;
+  const char* end = begin + size;
+  registered.find_overlap(begin, end - 1, [&](const AddressIndex::Entry& it) {
+    end = std::min<const char*>(end, it.begin > begin ? it.begin : it.end);
+    return false;
+  });
+  return end - begin;
+}
+
+void forget_registrations_in_child() { registered.clear(); }
 
 // The memory around the address that the driver has pinned for somebody else; empty if none.
 Failure Registrations::find_foreign(uintptr_t address, Interval& foreign) const {
@@ -50,11 +65,16 @@ Failure Registrations::cut_at_foreign(Interval& gap, size_t stride) const {
 
 Failure Registrations::try_register(Interval range, bool& is_taken) {
   is_taken = false;
-  if (const Failure failure = held_.add(range)) return failure;
+  auto* const entry = metadata::create<AddressIndex::Entry>(
+      AddressIndex::Entry{range.base(), range.base() + range.size(), nullptr});
+  if (!entry) return fail_for_metadata();
+  if (const Failure failure = held_.add(range)) return metadata::destroy(entry), failure;
   if (plugin_.host_register(device_, range.base(), range.size(), &is_taken)) {
+    registered.insert(*entry);
     plugins::note_driver_in_use();
     return {};
   }
+  metadata::destroy(entry);
   held_.remove(range);
   const Failure failure = plugin_.fail(device_, "pin a buffer");
   if (!failure.is_shortage()) return failure;
@@ -130,6 +150,9 @@ Failure Registrations::release(Interval range) {
     if (!plugins::drivers_are_closing() && !plugin_.host_unregister(device_, ours.base()))
       return plugin_.fail(device_, "unpin a buffer");
     held_.remove(ours);
+    AddressIndex::Entry* const entry = registered.find(ours.base()).original;
+    registered.erase(*entry);
+    metadata::destroy(entry);
   }
   return {};
 }

@@ -7,6 +7,11 @@
 
 namespace ompmem::pins {
 
+// How far the range goes before one of our registrations begins or ends. Drivers refuse a copy that
+// goes further. Any thread may ask.
+size_t uniform_size(const char* begin, size_t size);
+void forget_registrations_in_child();
+
 class Registrations {
  public:
   Registrations(HeldRanges& held, const Plugin& plugin, int device)

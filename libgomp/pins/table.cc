@@ -17,16 +17,6 @@ std::optional<ompmem_range> find(const void* address) {
   return best.end ? std::optional(ompmem_range{best.begin, best.size()}) : std::nullopt;
 }
 
-size_t uniform_size(const char* begin, size_t size) {
-  if (by_address.empty()) return size;
-  const char* end = begin + size;
-  by_address.find_overlap(begin, end - 1, [&](const AddressIndex::Entry& it) {
-    end = std::min<const char*>(end, it.begin > begin ? it.begin : it.end);
-    return false;
-  });
-  return end - begin;
-}
-
 const List<Pin>& all() { return listed; }
 
 Pin* entry(Interval range) {

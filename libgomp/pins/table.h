@@ -14,9 +14,6 @@ namespace ompmem::pins::table {
 // Of the pinned ranges that hold the address, the one that reaches furthest. Any thread may ask.
 std::optional<ompmem_range> find(const void* address);
 
-// How far the range goes before a pin begins or ends. Drivers refuse a copy that goes further.
-size_t uniform_size(const char* begin, size_t size);
-
 // The rest is for one thread at a time.
 
 struct Pin : AddressIndex::Entry {

@@ -22,6 +22,7 @@ namespace ompmem::plugins {
   HOOK(can_share_context)         \
   HOOK(share_context)             \
   HOOK(shared_context_was_reset)  \
+  HOOK(enter_shared_context)      \
   HOOK(unshare_context)           \
   HOOK(page_locked_host_alloc)    \
   HOOK(page_locked_host_free)     \
@@ -35,7 +36,7 @@ namespace ompmem::plugins {
   HOOK(last_error_code)           \
   HOOK(device_alloc)              \
   HOOK(device_free)               \
-  HOOK(device_memory_size)        \
+  HOOK(device_memory_info)        \
   HOOK(device_zero)               \
   HOOK(device_copy)               \
   HOOK(copy_start)                \

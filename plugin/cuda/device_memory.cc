@@ -42,12 +42,8 @@ bool GOMP_OFFLOAD_device_free(int device, void* memory) {
   return is_freed(CALL_ON(device, cuMemFree, as_device_pointer(memory)));
 }
 
-size_t GOMP_OFFLOAD_device_memory_size(int ordinal) {
-  Device device = 0;
-  size_t size = 0;
-  const bool is_known = driver() && OMPMEM_CUDA_TRY(cuDeviceGet, &device, ordinal) &&
-                        OMPMEM_CUDA_TRY(cuDeviceTotalMem, &size, device);
-  return is_known ? size : 0;
+bool GOMP_OFFLOAD_device_memory_info(int device, size_t* total, size_t* available) {
+  return CALL_ON(device, cuMemGetInfo, available, total) == kSuccess;
 }
 
 bool GOMP_OFFLOAD_device_zero(int device, void* memory, size_t size) {

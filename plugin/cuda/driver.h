@@ -85,7 +85,7 @@ struct Location {
   FUNCTION(cuGetErrorString, cuGetErrorString, (Result, const char**))                        \
   FUNCTION(cuDeviceGetCount, cuDeviceGetCount, (int*))                                        \
   FUNCTION(cuDeviceGet, cuDeviceGet, (Device*, int))                                          \
-  FUNCTION(cuDeviceTotalMem, cuDeviceTotalMem_v2, (size_t*, Device))                          \
+  FUNCTION(cuMemGetInfo, cuMemGetInfo_v2, (size_t*, size_t*))                                 \
   FUNCTION(cuDeviceGetAttribute, cuDeviceGetAttribute, (int*, int, Device))                   \
   FUNCTION(cuDevicePrimaryCtxRetain, cuDevicePrimaryCtxRetain, (Context*, Device))            \
   FUNCTION(cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxRelease_v2, (Device))                 \

@@ -66,6 +66,14 @@ bool GOMP_OFFLOAD_shared_context_was_reset(int ordinal) {
   return is_gone(result) || (result == kSuccess && life != loans[ordinal].life);
 }
 
+// libgomp keeps any context that is the device's.
+void GOMP_OFFLOAD_enter_shared_context(int ordinal) {
+  Device current = 0;
+  const Result result = driver()->cuCtxGetDevice(&current);
+  if (result == kInvalidContext || (result == kSuccess && current != loans[ordinal].device))
+    driver()->cuCtxSetCurrent(loans[ordinal].context);
+}
+
 void GOMP_OFFLOAD_unshare_context(int ordinal) {
   Loan& loan = loans[ordinal];
   if (!loan.was_current && is_current(loan.context)) driver()->cuCtxPopCurrent(&loan.context);

@@ -4,6 +4,8 @@
 // test-run: OMPMEM_SIM_DEVICES=4 OMPMEM_DEVICE_POOL=1 warm
 // test-run: OMPMEM_DEVICE_POOL=8M bounded
 // test-run: OMPMEM_DEVICE_POOL=50% shortage
+// test-run: OMPMEM_DEVICE_POOL=on stacks
+// test-run: OMPMEM_SIM_DEVICES=2 OMPMEM_DEVICE_POOL=on context
 // test-run: OMPMEM_DEVICE_POOL=on pause
 // test-run: OMPMEM_DEVICE_POOL=on pending
 // test-run: OMPMEM_DEVICE_POOL=4M model
@@ -66,6 +68,24 @@ static void check_shortage(void) {
   round_trip(table, 100 * KIB);
 }
 
+// libgomp takes a kernel's stacks from the driver.
+static void check_stacks(void) {
+  sim()->set_capacity(SIM_DEVICE, 1024 * MIB);
+  omp_target_free(omp_target_alloc(20 * MIB, 0), 0);
+  CHECK(omp_target_alloc(1000 * MIB, 0) != NULL);
+#pragma omp target teams distribute parallel for num_teams(64)
+  for (int i = 0; i < 1; i++) continue;
+  CHECK_EQ(sim()->launch_count(), 1);
+}
+
+// Like libgomp's own, an allocation makes its device the thread's.
+static void check_context(void) {
+  for (int i = 0; i < 4; i++) {
+    CHECK(omp_target_alloc(100, i % 2) != NULL);
+    CHECK_EQ(sim()->current_context().device, i % 2);
+  }
+}
+
 static void check_pause(void) {
   const size_t own = own_bytes();
   round_trip(table, 3 * MIB);
@@ -110,7 +130,7 @@ int main(int argc, char** argv) {
     void (*check)(void);
   } cases[] = {{"warm", check_warm},   {"bounded", check_bounded}, {"shortage", check_shortage},
                {"pause", check_pause}, {"pending", check_pending}, {"model", check_model},
-               {"off", check_off}};
+               {"off", check_off},     {"stacks", check_stacks},   {"context", check_context}};
   for (size_t i = 0; i < COUNT(cases); i++)
     if (equals(argument(argc, argv, 1), cases[i].name)) return cases[i].check(), 0;
   FAIL("no such case");

@@ -24,11 +24,23 @@
 #include "testsuite/ompmem.modes/support/settling.h"
 #include "testsuite/support/process.h"
 
+#include <ompmem.h>
+
 static void* library;
 #define LIBRARY(function) FUNCTION_IN(library, function)
 
 static char table[MIB];
 static char huge_table[256 * MIB];
+
+// Blocks that share pages, and one with a pin of the program's that ends.
+static void check_neighbours(void) {
+  char* blocks[3];
+  for (size_t i = 0; i < COUNT(blocks); i++) blocks[i] = LIBRARY(library_allocate)(100000);
+  CHECK_EQ(ompmem_pin(blocks[2], 50000, NULL), OMPMEM_SUCCESS);
+  for (size_t i = 0; i < COUNT(blocks); i++) round_trip(blocks[i], 100000);
+  CHECK_EQ(ompmem_unpin(blocks[2], 50000), OMPMEM_SUCCESS);
+  for (size_t i = 0; i < COUNT(blocks); i++) round_trip(blocks[i], 100000);
+}
 
 static void check_arrays(void) {
   void* const own[] = {malloc(MIB), calloc(MIB, 1), aligned_alloc(4096, MIB),
@@ -42,6 +54,7 @@ static void check_arrays(void) {
   CHECK(travels_pinned(foreign + 1000, 100 * KIB));
   CHECK(travels_pinned(LIBRARY(library_allocate)(MIB), MIB));
   CHECK(travels_pinned(table, sizeof table));
+  check_neighbours();
   for (size_t i = 0; i < COUNT(own); i++) free(own[i]);
   if (on_simulator()) check_only_open_device_is(device);
 }
@@ -98,6 +111,10 @@ static void check_sparse(void) {
   // It crosses the edge of that pin.
   round_trip(huge_table + 100 * MIB - 10, 1000);
   round_trip(huge_table + 99 * MIB, 3 * MIB);
+  // An array that is sized for the largest case, and used to a growing length.
+  sim()->reset_counts();
+  for (size_t size = LARGE; size < 8 * LARGE; size += 5000) CHECK(travels_pinned(huge_table, size));
+  CHECK_LE(sim()->call_count("cuMemHostRegister"), 8);
   free(block);
 }
 
@@ -115,6 +132,7 @@ static void check_short_lived(void) {
     free(block);
   }
   CHECK_LE(sim()->call_count("cuMemHostRegister"), 100);
+  CHECK_LE(pinned_bytes(), 3 * LARGE);
 }
 
 static void check_threshold(void) {

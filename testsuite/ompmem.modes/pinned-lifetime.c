@@ -53,6 +53,17 @@ static void check_calloc_after_free(void) {
   free(block);
 }
 
+// As a foreign function interface does it.
+static void check_unseen_free(void) {
+  void (*const their_free)(void*) = FUNCTION_IN(open_library("libc.so.6", RTLD_NOW), free);
+  for (size_t round = 0; round < 3; round++) {
+    void* block = LIBRARY(library_allocate)(2 * MIB);
+    round_trip(block, 100);
+    CHECK(travels_pinned(block, 2 * MIB) && travels_pinned(block, 2 * MIB));
+    (round < 2 ? their_free : free)(block);
+  }
+}
+
 static void check_munmap(void) {
   void* array = NULL;
   for (int round = 0; round < 2; round++) {
@@ -101,6 +112,7 @@ int main(void) {
   check_free();
   check_realloc();
   check_calloc_after_free();
+  check_unseen_free();
   check_munmap();
   check_fork();
   return 0;

@@ -5,6 +5,7 @@
 // test-needs: nvptx
 // test-backends: cuda-*
 // test-prepare: module library.so array-library.c
+// test-prepare: module offloads.so array-library.c -fopenmp
 // test-run: OMPMEM_SIM_DEVICES=4 OMP_DEFAULT_DEVICE=3 shares
 // test-backends: cuda-sim
 // test-run: OMPMEM_SIM_CUDA_OLD_PAGES=1 shares
@@ -22,6 +23,7 @@
 // test-stderr: 1 ^ompmem: the target region at .*linked\+0x[0-9a-f]+\)? is handed .*a library's malloc
 // test-run: OMPMEM_REQUIRES_USM=1 OMPMEM_PINNED_LIMIT=4K limited
 // test-backends: cuda-sim
+// test-stderr: 1 ^ompmem: a region may fault on a stored pointer .*OMPMEM_PINNED_LIMIT
 // test-stderr: 1 ^ompmem: the target region at .* runs on the host, since it needs the stack or static data.*OMPMEM_PINNED_LIMIT
 // test-run: OMPMEM_SIM_ATTRIBUTE=0:88=1 hardware
 // test-backends: cuda-sim
@@ -96,6 +98,36 @@ static void* check_others_variable(void* variable) { return check_both(variable)
 
 static void leave_at_once(void) { _exit(initialised[0] != 42); }
 
+// Neighbours of mapped data are not mapped, and an implicit map loses no write.
+static void check_neighbours(void) {
+  int row[8] = {0};
+  int *first = row, *next = row + 1;
+#pragma omp target map(first[:1])
+  *first = (*next = 2) - 1;
+  CHECK(row[0] == 1 && row[1] == 2);
+#pragma omp target data map(first[:1])
+  check_named(next);
+  if (!is_required()) return;
+  int** holder = malloc(sizeof *holder);
+  *holder = row;
+#pragma omp target
+  row[4] = (*holder)[5] = 9;
+  CHECK(row[4] == 9 && row[5] == 9);
+  free(holder);
+}
+
+static void check_unloading(void) {
+  for (int round = 0; round < 2; round++) {
+    void* module = open_library("./offloads.so", RTLD_NOW);
+    int* table = FUNCTION_IN(module, library_static)();
+    FUNCTION_IN(module, library_count)();
+    CHECK_EQ(table[0], 1);
+    check_both(table);
+    CHECK_EQ(dlclose(module), 0);
+    CHECK(is_unpinned(table));
+  }
+}
+
 static void check_shares(void) {
   const int device = omp_get_default_device();
   int local = 0;
@@ -121,6 +153,9 @@ static void check_shares(void) {
   check_stored(on_device);
   omp_target_free(on_device, device);
 
+  check_neighbours();
+  check_unloading();
+
   // What is mapped still has its copy, and a pointer to it leads there.
   int mapped[4] = {0};
   int* second = mapped + 1;
@@ -139,6 +174,9 @@ static int* from_library(void) {
 static void check_foreign(void) {
   int* block = from_library();
   *block = 5;
+  // Data that was mapped once is no reason to stop.
+#pragma omp target data map(zeroed)
+  CHECK(omp_target_is_present(zeroed, 0));
   for (int round = 0; round < 2; round++) CHECK_EQ(read_through(block), 5);
   const char* file = mmap(NULL, 4, PROT_READ, MAP_PRIVATE, open("library.so", O_RDONLY), 0);
   char letter = 0;
@@ -159,7 +197,8 @@ int main(int argc, char** argv) {
   } else {
     int* block = from_library();
     *block = 5;
-    CHECK_EQ(read_through(block) + read_through(initialised), 6);
+    CHECK_EQ(read_through(initialised), 1);
+    CHECK_EQ(read_through(block), 5);
     CHECK_EQ(launches(), equals(wanted, "hardware") ? 2 : 0);
     if (equals(wanted, "hardware")) CHECK_EQ(sim()->call_count("cuMemHostRegister"), 0);
   }
