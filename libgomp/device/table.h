@@ -23,6 +23,7 @@ class Lazy {
     }
     return answer_;
   }
+  bool is_known() const { return known_.done(); }
 
  private:
   Once known_;

@@ -32,6 +32,7 @@ struct State {
 };
 constinit State state;
 constinit std::atomic<bool> exiting{false};
+constinit std::atomic<uint64_t> up_to_date{0};  // A bit for each device that has all its ranges.
 
 Range* first_above(const void* address) {
   return std::ranges::upper_bound(state.ranges, static_cast<const char*>(address), {},
@@ -57,6 +58,7 @@ bool add(void* base, size_t size, const Plugin& plugin) {
   const Lock lock(state.mutex);
   if (!state.ranges.insert(first_above(base) - state.ranges.begin(), {&range, 1})) return false;
   count = state.ranges.size();
+  up_to_date = 0;
   return true;
 }
 
@@ -78,7 +80,9 @@ bool remove(void* base) {
 
 Device::Device(int number) : number_(number) {
   // libgomp's devices never change, and finding one takes the loader's lock.
-  if (number < 0 || number >= std::min(count_in_libgomp(), kMostDevices)) return;
+  if (number < 0 || number >= kMostDevices ||
+      (!table[number].in_libgomp.is_known() && number >= count_in_libgomp()))
+    return;
   const std::optional<LibgompDevice>& device = table[number].in_libgomp.get(libgomp_device, number);
   if (!device) return;
   type_ = device->type;
@@ -94,12 +98,14 @@ bool Device::shares(const void* address, size_t size) const {
 
 void Device::associate_ranges() const {
   const uint64_t bit = uint64_t{1} << number_;
+  if ((up_to_date & bit) != 0) return;
   const auto is_new = [&](const Range& range) {
     return range.type == type_ && (range.associated & bit) == 0;
   };
   const auto next_new = [&] {
     const Lock lock(state.mutex);
     const Range* range = std::ranges::find_if(state.ranges, is_new);
+    if (range == state.ranges.end()) up_to_date |= bit;
     return range != state.ranges.end() ? *range : Range{};
   };
   if (!next_new().base) return;

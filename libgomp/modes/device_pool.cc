@@ -24,10 +24,14 @@ constexpr size_t kPendingDivisor = 4;
 constexpr size_t kMarginDivisor = 16;
 constexpr Milliseconds kLookInterval = 100;
 
+// Most regions need only room for their arguments and a few scalars, and one block serves them all.
+constexpr size_t kSpareSize = 4 * kKiB;
+
 struct DevicePool {
   Once made;
   std::atomic<heaps::Pool*> pool{nullptr};
   size_t most_pending = 0;
+  std::atomic<void*> spare{nullptr};
   std::atomic<bool> is_tight{false};
   std::atomic<Milliseconds> next_look{0};
 };
@@ -124,6 +128,18 @@ void make(const offload::OpenDevice& device, DevicePool& result) {
   trace("device %d: its pool keeps up to %zu bytes", device.number, keep);
 }
 
+// Returns whether there was one.
+bool replace_spare(DevicePool& own, void* block) {
+  void* const old = own.spare.exchange(block);
+  if (old) heaps::free_now(heaps::locate(old, own.pool), nullptr);
+  return old != nullptr;
+}
+
+void trim(DevicePool& own) {
+  replace_spare(own, nullptr);
+  own.pool.load()->trim();
+}
+
 heaps::Pool* known_pool(const offload::OpenDevice& device) {
   return device.number < device::kMostDevices ? pools[device.number].pool.load() : nullptr;
 }
@@ -138,18 +154,32 @@ void* allocate(const offload::OpenDevice& device, size_t size) {
   own.made.run([&] { make(device, own); });
   heaps::Pool* pool = own.pool;
   if (!pool || !device.ours.plugin || own.is_tight) return nullptr;
-  {
+  // A region goes on to copy its arguments, and libgomp then sees to the context.
+  tracing::Construct* const region = tracing::Construct::region();
+  const bool takes_spare = region && size <= kSpareSize && !tracing::is_on();
+  if (void* spare = takes_spare ? own.spare.exchange(nullptr) : nullptr)
+    return region->spare = spare;
+  if (!region) {
     const DriverScope scope;
     // A reset has taken the chunks with it.
     if (device.ours.plugin->shared_context_was_reset(device.ours.ordinal)) return nullptr;
     device.ours.plugin->enter_shared_context(device.ours.ordinal);
   }
   const tracing::FallbackFollows libgomps_plugin;
-  return heaps::allocate(*pool, {size, 1, false, tracing::Construct::current_site()}).block;
+  const heaps::Request request{takes_spare ? kSpareSize : size, 1, false,
+                               tracing::Construct::current_site()};
+  void* block = heaps::allocate(*pool, request).block;
+  if (!block && replace_spare(own, nullptr)) block = heaps::allocate(*pool, request).block;
+  if (takes_spare) region->spare = block;
+  return block;
 }
 
 std::optional<bool> free(const offload::OpenDevice& device, void* memory) {
   heaps::Pool* pool = known_pool(device);
+  // Only this region has had it, and its launch has waited for the device.
+  if (tracing::Construct* const region = tracing::Construct::region();
+      region && region->spare == memory && region->has_launched() && !pools[device.number].is_tight)
+    return replace_spare(pools[device.number], std::exchange(region->spare, nullptr)), true;
   const heaps::LiveBlock block = pool ? heaps::locate(memory, pool) : heaps::LiveBlock{};
   if (!block.pool) return std::nullopt;
   if (block.address != memory || !heaps::is_live(block, true)) {
@@ -178,11 +208,16 @@ void make_room(const offload::OpenDevice& device) {
   size_t total = 0, available = 0;
   if (!device.ours.plugin->device_memory_info(device.ours.ordinal, &total, &available)) return;
   own.is_tight = available < total / kMarginDivisor * (own.is_tight ? 2 : 1);
-  if (own.is_tight) pool->trim();
+  if (own.is_tight) trim(own);
 }
 
 void close(const offload::OpenDevice& device) {
-  if (heaps::Pool* pool = known_pool(device); pool && !plugins::drivers_are_closing()) pool->trim();
+  if (known_pool(device) && !plugins::drivers_are_closing()) trim(pools[device.number]);
+}
+
+void free_spares() {
+  for (DevicePool& own : pools)
+    if (!plugins::were_dropped()) replace_spare(own, nullptr);
 }
 
 }  // namespace ompmem::modes::device_pool

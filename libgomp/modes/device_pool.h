@@ -17,4 +17,7 @@ std::optional<bool> free(const offload::OpenDevice& device, void* memory);
 void make_room(const offload::OpenDevice& device);
 void close(const offload::OpenDevice& device);
 
+// Before all heaps are trimmed.
+void free_spares();
+
 }  // namespace ompmem::modes::device_pool

@@ -90,6 +90,11 @@ void explain_lock_limit() {
         SizeText(limit).c_str());
 }
 
+void trim() {
+  pinnable::trim();
+  device_pool::free_spares();
+}
+
 void report_idle_settings() {
   if (!offload::knows_requirements() || !offload::counts_devices() || plugins::were_dropped())
     return;

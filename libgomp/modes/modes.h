@@ -17,6 +17,9 @@ void enter();
 void lock_all_memory();
 void explain_lock_limit();
 
+// Before all heaps are trimmed: gives back what the modes keep beside them.
+void trim();
+
 // At exit, in a program that has used libgomp's devices: what was asked for and had no effect.
 void report_idle_settings();
 

@@ -9,13 +9,16 @@ namespace {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool in_callback = false;
 
+// The free of a region's arguments follows its run at once, and need not ask about a reset.
+[[gnu::tls_model("initial-exec")]] constinit thread_local bool has_just_run = false;
+
 // The NVIDIA plugin puts off the frees that it makes in a callback until its next allocation, which
 // a pool may never let it see. GCC 12's has a small one of its own for each kernel in a queue.
 constexpr unsigned kMostPutOff = 256;
 constinit std::atomic<uint64_t> has_put_off{0};  // A bit for each device.
 constinit std::atomic<unsigned> callbacks{0};
 
-OpenDevice open_device(const TheirPlugin& theirs, int ordinal) {
+[[gnu::always_inline]] inline OpenDevice open_device(const TheirPlugin& theirs, int ordinal) {
   const bool is_shared =
       ordinal < 64 && (theirs.shared >> ordinal & 1) != 0 && !plugins::were_dropped();
   return {theirs.first_number + ordinal, {is_shared ? theirs.sharer : nullptr, ordinal}, theirs};
@@ -80,7 +83,8 @@ void* OpenDevice::allocate(size_t size) const {
 
 bool OpenDevice::free(void* memory) const {
   if (in_callback && ours.plugin) has_put_off |= uint64_t{1} << ours.ordinal;
-  return has_lost_everything(theirs, ours.ordinal) || theirs.free(ours.ordinal, memory);
+  return (!has_just_run && has_lost_everything(theirs, ours.ordinal)) ||
+         theirs.free(ours.ordinal, memory);
 }
 
 bool is_in_callback() { return in_callback; }
@@ -101,7 +105,9 @@ void* alloc(TheirPlugin& theirs, int ordinal, size_t size) {
 bool free(TheirPlugin& theirs, int ordinal, void* memory) {
   const Participant* other = participant;
   const OpenDevice device = open_device(theirs, ordinal);
-  return other ? other->free(device, memory) : device.free(memory);
+  const bool is_freed = other ? other->free(device, memory) : device.free(memory);
+  has_just_run = false;
+  return is_freed;
 }
 
 bool host2dev(TheirPlugin& theirs, int ordinal, void* to, const void* from, size_t size) {
@@ -155,6 +161,7 @@ int memcpy3d(TheirPlugin& theirs, int to_ordinal, int from_ordinal, size_t width
 void run(TheirPlugin& theirs, int ordinal, void* region, void* data, void** arguments) {
   if (const Participant* other = participant) other->launch(open_device(theirs, ordinal));
   theirs.run(ordinal, region, data, arguments);
+  has_just_run = data != nullptr;
 }
 
 void openacc_async_queue_callback(TheirPlugin& theirs, void* queue, void (*call)(void*),

@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "libgomp/heaps/pool.h"
-#include "libgomp/modes/pinnable.h"
+#include "libgomp/modes/modes.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/blocks.h"
 #include "libgomp/openmp/checks.h"
@@ -105,7 +105,7 @@ int pause_and_trim(Pause pause) {
   }
   if (result != 0) return result;
   watch::empty_quarantine();
-  modes::pinnable::trim();
+  modes::trim();
   pool::Heap::trim_all();
   return result;
 }

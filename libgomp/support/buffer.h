@@ -27,7 +27,10 @@ class Buffer {
     T* data = metadata::create_zeroed<T>(capacity);
     if (!data) return false;
     std::copy(begin(), end(), data);
-    metadata::destroy(std::exchange(data_, data), std::exchange(capacity_, capacity));
+    release();
+    data_ = data;
+    capacity_ = capacity;
+    is_borrowed_ = false;
     return true;
   }
   [[nodiscard]] bool insert(size_t index, std::span<const T> values) {
@@ -52,22 +55,34 @@ class Buffer {
   void clear() { size_ = 0; }
 
   void reset() {
-    metadata::destroy(data_, capacity_);
+    release();
     *this = {};
   }
 
+ protected:
+  void borrow(T* room, size_t capacity) { data_ = room, capacity_ = capacity, is_borrowed_ = true; }
+
  private:
+  void release() const {
+    if (!is_borrowed_) metadata::destroy(data_, capacity_);
+  }
+
+  bool is_borrowed_ = false;
   T* data_ = nullptr;
   size_t size_ = 0;
   size_t capacity_ = 0;
 };
 
+// Its first few elements need no allocation.
 template <class T>
 class ScopedBuffer : public Buffer<T> {
  public:
-  ScopedBuffer() = default;
+  ScopedBuffer() { this->borrow(reinterpret_cast<T*>(room_), sizeof room_ / sizeof(T)); }
   ScopedBuffer(const ScopedBuffer&) = delete;
   ~ScopedBuffer() { this->reset(); }
+
+ private:
+  alignas(T) char room_[256];
 };
 
 }  // namespace ompmem

@@ -20,6 +20,12 @@ class [[nodiscard]] Construct {
 
   bool has_launched() const { return has_launched_; }
 
+  // The target region that the calling thread is in, if any.
+  static Construct* region() {
+    return innermost_ && innermost_->type_ == format::Construct::kTarget ? innermost_ : nullptr;
+  }
+  void* spare = nullptr;  // The device pool's, which it has borrowed.
+
   static const void* current_site() { return innermost_ ? innermost_->caller_ : nullptr; }
   static void note_launch() {
     if (innermost_) innermost_->has_launched_ = true;
