@@ -176,11 +176,12 @@ void* allocate(const offload::OpenDevice& device, size_t size) {
 
 std::optional<bool> free(const offload::OpenDevice& device, void* memory) {
   heaps::Pool* pool = known_pool(device);
+  if (!pool) return std::nullopt;
   // Only this region has had it, and its launch has waited for the device.
   if (tracing::Construct* const region = tracing::Construct::region();
       region && region->spare == memory && region->has_launched() && !pools[device.number].is_tight)
     return replace_spare(pools[device.number], std::exchange(region->spare, nullptr)), true;
-  const heaps::LiveBlock block = pool ? heaps::locate(memory, pool) : heaps::LiveBlock{};
+  const heaps::LiveBlock block = heaps::locate(memory, pool);
   if (!block.pool) return std::nullopt;
   if (block.address != memory || !heaps::is_live(block, true)) {
     report_error("%p is no live block of device %d; free what omp_target_alloc gave, once", memory,
