@@ -1,5 +1,6 @@
 #include "libgomp/heaps/blocks.h"
 
+#include "libgomp/heaps/malloc_blocks.h"
 #include "libgomp/heaps/quotas.h"
 #include "libgomp/support/message.h"
 #include "libgomp/tracing/events.h"
@@ -61,8 +62,15 @@ template <class Attempt>
   return made;
 }
 
+bool is_for_malloc(Pool& pool, const Request& request) {
+  return !pool::is_small(request.size, std::max(request.alignment, pool.alignment())) &&
+         request.label.owner() != kPoolLabel.owner() && pool.is_builtin() && !pool.is_fenced() &&
+         !pool.is_watched() && pool.kind() == MemoryKind{} && malloc_blocks::are_available();
+}
+
 [[gnu::always_inline]] inline Allocation take(Pool& pool, const Request& request) {
-  const auto& [size, least_alignment, zeroed, caller, asked, label, may_be_plain, _] = request;
+  const auto& [size, least_alignment, zeroed, caller, asked, label, may_be_plain, has_fallback] =
+      request;
   const size_t alignment = std::max(least_alignment, pool.alignment());
   if (pool.is_fenced()) pool.deferred().note_request();
   if (CustomPool* custom = pool.custom()) return custom->allocate(size, alignment, zeroed, label);
@@ -70,11 +78,14 @@ template <class Attempt>
   if (pool.is_watched()) [[unlikely]]
     return watch::allocate(
         {*pool.heap(), pool.kind(), size, alignment, zeroed, label, asked, caller, is_pools});
+  if (is_for_malloc(pool, request))
+    if (void* block = malloc_blocks::allocate(pool, {size, alignment, zeroed, label}))
+      return {block};
   const bool is_plain = may_be_plain && pool::is_small(size, alignment) &&
                         (is_pools ? pool.is_cached() : allows_plain_lists());
-  return pool.heap()->allocate({size, alignment, zeroed,
-                                label.with_slack(pool::block_size(size, alignment) - size),
-                                is_plain ? pool.heap()->plain_lists(label) : nullptr});
+  return pool.heap()->allocate(
+      {size, alignment, zeroed, label.with_slack(pool::block_size(size, alignment) - size),
+       is_plain ? pool.heap()->plain_lists(label) : nullptr, has_fallback});
 }
 
 [[gnu::always_inline]] inline ompmem_status dispose_of(const LiveBlock& block, const void* caller,
@@ -97,7 +108,15 @@ Allocation resize_or_move(LiveBlock old, Pool& pool, const Request& request, Cop
   };
   const bool would_waste = may_resize && block.would_waste_on(request.size, alignment);
   if (may_resize && !would_waste && resize()) return {block.address()};
+  const bool may_reallocate =
+      old.is_mallocs && old.pool == &pool && request.label.owner() != kPoolLabel.owner();
+  const auto reallocate = [&] {
+    return malloc_blocks::resize(old, {request.size, alignment, false, request.label});
+  };
+  if (void* resized = may_reallocate && is_for_malloc(pool, request) ? reallocate() : nullptr)
+    return {resized};
   const Allocation moved = take(pool, request);
+  if (void* resized = !moved.block && may_reallocate ? reallocate() : nullptr) return {resized};
   if (!moved.block) return would_waste && resize() ? Allocation{block.address()} : moved;
   const size_t size = std::min(request.size, old.size);
   Failure failure = old.pool == &pool ? pool.provider().copy(moved.block, old.address, size)
@@ -158,6 +177,8 @@ ompmem_status free_now(const LiveBlock& block, const void* caller) {
     block.in_heap.free();
   else if (block.watched)
     watch::free(*block.watched, block.address, caller);
+  else if (block.is_mallocs)
+    malloc_blocks::free(block);
   else
     return block.pool->custom()->free(block.address);
   quotas::refund(block.label, block.requested_size());

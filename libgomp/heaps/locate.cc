@@ -1,5 +1,6 @@
 #include "libgomp/heaps/locate.h"
 
+#include "libgomp/heaps/malloc_blocks.h"
 #include "libgomp/heaps/pool.h"
 
 namespace ompmem::heaps {
@@ -20,7 +21,7 @@ LiveBlock from_entry(watch::Entry& entry) {
   if (watch::is_on()) [[unlikely]]
     if (watch::Entry* entry = watch::live_at(address)) return from_entry(*entry);
   const pool::Block block = pool::Block::around(address);
-  if (!block.heap()) return {};
+  if (!block.heap()) return malloc_blocks::find(address);
   Pool& pool = Pool::of(*block.heap());
   if (block && !pool.is_watched()) [[likely]]
     return {&pool, block.address(), block.size(), block.label(), block};
@@ -50,7 +51,8 @@ LiveBlock locate(const void* address, const Pool* only) {
 }
 
 bool lies_in_other_pool(const void* address, const Pool& pool) {
-  return pool::Block::around(address, pool.heap()) ||
+  const Pool* const around = malloc_blocks::find(address).pool;
+  return (around && around != &pool) || pool::Block::around(address, pool.heap()) ||
          CustomPool::find(address, [&](const Pool* owner) { return owner != &pool; }).pool;
 }
 

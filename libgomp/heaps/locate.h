@@ -17,9 +17,10 @@ struct LiveBlock {
   size_t size = 0;          // As usable.
   pool::Label label{};
 
-  // A custom pool's block has neither.
+  // A custom pool's block has none of these.
   pool::Block in_heap{};
   watch::Entry* watched = nullptr;
+  bool is_mallocs = false;
 
   // Plain lists do not record it, and then it is the usable size.
   size_t requested_size() const { return size - label.slack(); }

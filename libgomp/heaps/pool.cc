@@ -2,6 +2,7 @@
 #include "libgomp/heaps/pool.h"
 
 #include "libgomp/heaps/blocks.h"
+#include "libgomp/heaps/malloc_blocks.h"
 #include "libgomp/support/size_text.h"
 
 namespace ompmem::heaps {
@@ -54,6 +55,7 @@ ompmem_status Pool::get_stats(ompmem_pool_stats& stats) {
   const size_t in_blocks =
       is_watched_ ? watch::live_bytes(*heap_) : counted.held - std::min(counted.held, counted.free);
   stats.live_bytes = in_blocks - std::min(in_blocks, stats.pending_bytes);
+  malloc_blocks::count(*this, stats);
   return OMPMEM_SUCCESS;
 }
 

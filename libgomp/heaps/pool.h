@@ -54,6 +54,7 @@ class Pool {
   CustomPool* custom() { return is_custom_ ? &custom_ : nullptr; }
   DeferredFrees& deferred() { return deferred_; }
   bool is_fenced() const { return config_.fenced != 0; }
+  bool is_builtin() const { return is_builtin_; }
   bool is_private() const { return is_private_; }
   bool is_watched() const { return is_watched_; }
   bool is_cached() const { return is_cached_; }  // Its own blocks come from plain lists.

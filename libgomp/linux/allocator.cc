@@ -45,6 +45,8 @@ const char* source_name(uint8_t source) {
 
 MemoryKind kind_of_mapping(uint8_t source) { return {.pinned = is_pinned_mapping(source)}; }
 
+os::Use use_of(uint8_t source) { return source == kMapped ? os::Use::kSparse : os::Use::kDense; }
+
 tracing::Source traced_source(uint8_t source) {
   if (source == kRegistered) return tracing::Source::kDriver;
   return source == kLocked ? tracing::Source::kMlock : tracing::Source::kMmap;
@@ -68,9 +70,8 @@ bool free_mapped(const Region& region) {
 Failure pin_mapping(Source source, char* base, size_t size) {
   if (source == kRegistered) return register_page_locked(base, size);
   if (source != kLocked || os::is_locked_by_mode(base) || os::lock_pages(base, size)) return {};
-  const Failure failure = Failure::shortage(Cause::kLockLimit, errno);
-  os::note_lock_refusal(pinned_bytes());
-  return failure;
+  const int error = errno;
+  return Failure::shortage(os::why_lock_failed(pinned_bytes(), error), error);
 }
 
 // A mapping's Region::origin is the number of parts that it is bound in.
@@ -79,7 +80,7 @@ Failure alloc_mapped(Placement placement, size_t size, size_t alignment, Source 
   if (source == kLocked && os::lock_is_hopeless(pinned_bytes()))
     return Failure::shortage(Cause::kLockLimit, ENOMEM);
   tracing::Call call(tracing::Type::kAcquire);
-  char* base = os::map(size, alignment);
+  char* base = os::map(size, alignment, use_of(source));
   const size_t parts = base ? numa::bind_pages(placement, base, size) : 0;
   const Failure failure =
       base ? pin_mapping(source, base, size) : Failure::shortage(Cause::kSource, errno);
@@ -206,7 +207,7 @@ Failure memspace_realloc(Region& region, size_t size, size_t alignment) {
   const size_t growth = locked && size > region.size ? size - region.size : 0;
   if (const Failure failure = growth != 0 ? reserve_pinned(growth) : Failure{}) return failure;
   tracing::Call call(tracing::Type::kRelease);
-  char* base = os::remap(region.base, region.size, size, alignment);
+  char* base = os::remap(region.base, region.size, size, alignment, use_of(region.source));
   call.end_resize({kind_of_mapping(region.source), region.base, region.size},
                   traced_source(region.source), base, size);
   if (!base) {

@@ -58,6 +58,10 @@ Reason why_cannot_pin(size_t size, Cause cause) {
                       "too little of it is left: ask for more memory for the job, or pin less");
   if (cause == Cause::kMachine)
     return cannot_pin(size, kMemoryLimit, total_memory(), "too little of it is left: pin less");
+  if (cause == Cause::kMappings)
+    return cannot_pin(
+        size, "the lock limit", os::lock_limit(),
+        "the process has too many mappings: pin fewer ranges, or raise vm.max_map_count");
   const PageLocker locker = page_locker();
   if (locker.unavailable)
     return cannot_pin(size, kMemoryLimit, total_memory(), "correct OMPMEM_PLUGIN or unset it");
@@ -129,7 +133,9 @@ Failure describe_refusal(MemoryKind kind, size_t size, Failure failure) {
 
 void explain_refusal(MemoryKind kind, size_t size, Failure failure, size_t pool_size) {
   const bool is_unified = kind.space == Space::kUnified;
-  if (kind.is_pageable() || !(is_unified ? usm_warning : pinning_warning).is_first()) return;
+  if (kind.is_pageable() || failure.cause == Cause::kRepeated ||
+      !(is_unified ? usm_warning : pinning_warning).is_first())
+    return;
   const Reason reason = is_unified ? no_usm(kind, size, why_no_usm(kind, size, failure.cause))
                         : failure.cause == Cause::kPoolSize
                             ? cannot_pin(size, "the allocator's pool_size limit", pool_size,

@@ -1,5 +1,6 @@
 // The runtime's half of -foffload-memory; redirect/ is the half that is linked into the program.
 #include "libgomp/device/usm.h"
+#include "libgomp/heaps/malloc_blocks.h"
 #include "libgomp/modes/modes.h"
 #include "libgomp/modes/pinnable.h"
 #include "libgomp/modes/requirement.h"
@@ -121,6 +122,7 @@ void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* 
   if (alignment <= pool::kMinAlignment && !zeroed)
     if (void* block = allocate_cached(size, handle)) return block;
   const tracing::FallbackFollows plain_malloc;
+  const heaps::malloc_blocks::Unavailable not_seen_by_free;
   return allocate(size, alignment, zeroed ? Contents::kZeroed : Contents::kAny, handle, caller);
 }
 
@@ -128,6 +130,7 @@ void* ompmem_mode_realloc(void* block, size_t size, const void* caller) {
   const KeepErrno keep;
   const Handle handle = mode_allocator();
   const tracing::FallbackFollows plain_malloc;
+  const heaps::malloc_blocks::Unavailable not_seen_by_free;
   return reallocate(block, size, handle != kNullAllocator ? handle : kHostMemAlloc, kNullAllocator,
                     caller);
 }

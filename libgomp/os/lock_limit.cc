@@ -10,6 +10,7 @@
 
 #include "libgomp/os/kernel_file.h"
 #include "libgomp/support/bits.h"
+#include "libgomp/support/process.h"
 
 namespace ompmem::os {
 namespace {
@@ -22,11 +23,27 @@ size_t soft_limit() {
   return limit.rlim_cur;
 }
 
+bool limits_address_space() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 bool may_exceed_limit() {
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
   __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
   return syscall(SYS_capget, &header, sets) == 0 &&
          (sets[CAP_TO_INDEX(CAP_IPC_LOCK)].effective & CAP_TO_MASK(CAP_IPC_LOCK)) != 0;
+}
+
+// Whether a mapping cannot be cut in three, as a lock on its middle would.
+bool has_too_many_mappings() {
+  const size_t page = system_page_size();
+  void* probe =
+      mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (probe == MAP_FAILED) return errno == ENOMEM && !limits_address_space();
+  const bool is_full = mprotect(static_cast<char*>(probe) + page, page, PROT_READ) != 0;
+  munmap(probe, 3 * page);
+  return is_full;
 }
 
 }  // namespace
@@ -49,8 +66,13 @@ size_t proven_lock_limit() {
   return bound ? limit : kUnlimited;
 }
 
-void note_lock_refusal(size_t wanted) {
-  if (wanted > soft_limit()) limit_was_enforced = true;
+// The kernel says ENOMEM both for the limit and for a mapping that it cannot split.
+Cause why_lock_failed(size_t wanted, int error_number) {
+  if (error_number == EAGAIN) return Cause::kMachine;
+  if (error_number == ENOMEM && has_too_many_mappings()) return Cause::kMappings;
+  if (!limit_was_enforced && wanted > soft_limit() && proven_lock_limit() != kUnlimited)
+    limit_was_enforced = true;
+  return Cause::kLockLimit;
 }
 
 bool lock_is_hopeless(size_t wanted) { return limit_was_enforced && wanted > soft_limit(); }

@@ -31,9 +31,9 @@ char* map_aligned(size_t size, size_t alignment, int protection) {
 
 }  // namespace
 
-char* map(size_t size, size_t alignment) {
+char* map(size_t size, size_t alignment, Use use) {
   constexpr int kReadWrite = PROT_READ | PROT_WRITE;
-  if (size < kBigMapping) return map_aligned(size, alignment, kReadWrite);
+  if (size < kBigMapping || use == Use::kSparse) return map_aligned(size, alignment, kReadWrite);
   char* base = map_aligned(size, std::max(alignment, kHugePage), kReadWrite);
   if (!base && alignment < kHugePage) base = map_aligned(size, alignment, kReadWrite);
   if (base) madvise(base, size, MADV_HUGEPAGE);  // Only a wish: the kernel may have none.
@@ -42,7 +42,9 @@ char* map(size_t size, size_t alignment) {
 
 bool unmap(char* base, size_t size) { return munmap(base, size) == 0; }
 
-char* remap(char* base, size_t size, size_t new_size, size_t alignment) {
+char* remap(char* base, size_t size, size_t new_size, size_t alignment, Use use) {
+  if (use == Use::kSparse && alignment <= system_page_size())
+    return or_null(mremap(base, size, new_size, MREMAP_MAYMOVE));
   if (char* same = or_null(mremap(base, size, new_size, 0))) return same;
   if (errno != ENOMEM || new_size < size) return nullptr;
   // The kernel's own choice of address would break up the huge pages.

@@ -5,14 +5,16 @@
 
 namespace ompmem::os {
 
-// Mappings of this size start on a huge page and ask for huge pages, so that they can grow.
 inline constexpr size_t kBigMapping = 1 * kMiB;
 
-char* map(size_t size, size_t alignment);
+// All of a dense mapping will be resident. If it is big too, it starts on a huge page and asks for
+// huge pages. Others cost only the pages that are touched, and merge with their neighbours.
+enum class Use { kSparse, kDense };
+char* map(size_t size, size_t alignment, Use use = Use::kDense);
 bool unmap(char* base, size_t size);
 
 // Keeps a lock on the pages, and extends it to new ones. Null leaves the mapping as it was.
-char* remap(char* base, size_t size, size_t new_size, size_t alignment);
+char* remap(char* base, size_t size, size_t new_size, size_t alignment, Use use);
 
 bool lock_pages(char* base, size_t size);
 bool unlock_pages(char* base, size_t size);

@@ -33,14 +33,14 @@ Failure lock(HeldRanges& held, Interval pages) {
   // The kernel checks the limit, marks the pages as locked, and only then tries to fault them in.
   const bool passed_limit = has_locked_page(pages);
   if (passed_limit) os::unlock_pages(pages.base(), pages.size());
-  if (!passed_limit) os::note_lock_refusal(linux::pinned_bytes());
+  const Cause cause =
+      passed_limit ? Cause::kMachine : os::why_lock_failed(linux::pinned_bytes(), error);
   held.remove(pages);
   if (passed_limit && error == ENOMEM)
     return fail_with_code(OMPMEM_ERROR_INVALID_ARGUMENT, error,
                           "cannot pin the %zu bytes at %p: some are inaccessible; check the "
                           "address and the size",
                           pages.size(), pages.base());
-  const Cause cause = passed_limit ? Cause::kMachine : Cause::kLockLimit;
   return linux::describe_refusal({.pinned = true}, pages.size(), Failure::shortage(cause, error));
 }
 

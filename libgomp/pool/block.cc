@@ -27,6 +27,11 @@ bool Block::is_in_use() const {
                            !ThreadCache::has_own(span_->bin, address_));
 }
 
+bool Block::would_waste_on(size_t size, size_t alignment) const {
+  return block_size(size, alignment) <= this->size() / 2 &&
+         (is_small(size, alignment) || span_->lists || !heap_->extents_.can_shrink_chunk(*span_));
+}
+
 bool Block::resize(size_t size, size_t alignment) {
   if (span_->inherited || !is_aligned(address_, alignment)) return false;
   if (span_->lists) return size <= this->size();

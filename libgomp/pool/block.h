@@ -35,9 +35,8 @@ class Block {
   }
 
   // Whether so small a request would rather have a block of its own size.
-  bool would_waste_on(size_t size, size_t alignment) const {
-    return is_small(size, alignment) && block_size(size, alignment) <= this->size() / 2;
-  }
+  // The tail that it left behind could never serve another block of the old size.
+  bool would_waste_on(size_t size, size_t alignment) const;
 
   // Makes room for `size` bytes without a copy. The address may change, and is then aligned.
   bool resize(size_t size, size_t alignment);

@@ -13,6 +13,7 @@ constinit CacheFlags no_cache{.busy = false, .closed = true};
 // Guards all below, and is held by whoever empties a cache.
 constinit Mutex mutex{LockRank::kThreadCaches};
 constinit List<ThreadCache> live_caches;
+constinit std::atomic<size_t> live_cache_count{0};
 constinit List<ThreadCache> spare_caches;
 constinit CentralLists* all_lists[kMaxCachedLists] = {};
 constinit unsigned lists_count = 1;
@@ -50,6 +51,7 @@ void ThreadCache::create_own() {
         spare_caches.empty() ? metadata::create_zeroed<ThreadCache>() : spare_caches.pop_front();
     if (!cache) return;
     live_caches.push_front(cache);
+    ++live_cache_count;
   }
   own_cache = cache;
   pthread_setspecific(exit_key, cache);
@@ -70,10 +72,13 @@ void ThreadCache::retire_own(void* own) {
     }
     cache->return_credits(nullptr);
     live_caches.remove(cache);
+    --live_cache_count;
     spare_caches.push_front(cache);
   }
   for (Extents* extents : std::span(used, used_count)) extents->release_excess();
 }
+
+size_t ThreadCache::live_count() { return std::max<size_t>(live_cache_count, 1); }
 
 void ThreadCache::enroll(CentralLists& lists, uint16_t account) {
   const Lock lock(mutex);
@@ -163,6 +168,7 @@ void ThreadCache::on_fork(ForkPhase phase) {
   // Another thread may have been halfway through a change, so its blocks are given up.
   for (ThreadCache& cache : live_caches) cache.return_credits(nullptr);
   live_caches = {};
+  live_cache_count = own_cache != &no_cache;
   if (own_cache == &no_cache) return;
   auto* cache = static_cast<ThreadCache*>(own_cache);
   live_caches.push_front(cache);

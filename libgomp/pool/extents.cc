@@ -4,12 +4,40 @@
 #include <memory>
 
 #include "libgomp/pool/page_map.h"
+#include "libgomp/support/last_error.h"
 
 namespace ompmem::pool {
 
 TakenSpan Extents::take(const SpanRequest& request) {
   const TakenSpan reused = reuse(request);
-  return reused.span || request.level == RetryLevel::kReuse ? reused : grow(request);
+  if (reused.span || request.level == RetryLevel::kReuse) return reused;
+  const TakenSpan grown = grow(request);
+  // A failure that lacks no resource is the heap's own limit.
+  const bool is_at_limit = grown.failure.is_shortage() && !grown.failure.lacking;
+  if (const TakenSpan other =
+          is_at_limit && request.is_thorough() ? regrow_reserve(request) : TakenSpan{};
+      other.span)
+    return other;
+  return grown;
+}
+
+// An empty reserve that is too small for the request makes way for one that is large enough.
+TakenSpan Extents::regrow_reserve(const SpanRequest& request) {
+  Chunks detached;
+  size_t size = 0;
+  bool survives_trim = false;
+  {
+    const Lock lock(mutex_);
+    size = detach_reserved(detached, true);
+    for (const Chunk& chunk : detached) survives_trim |= chunk.survives_trim;
+  }
+  if (size == 0) return {};
+  const KeepLastError keep;
+  release(detached);
+  const size_t wanted = request.size + request.alignment - kPageSize;
+  if (reserve(std::max(size, wanted), survives_trim, true))
+    (void)reserve(size, survives_trim, true);
+  return reuse(request);
 }
 
 // The bytes that a small-block request takes from a span that is shorter than it wanted.
@@ -40,6 +68,11 @@ TakenSpan Extents::reuse(const SpanRequest& request) {
   Span* span = tiling_.find_free(request.use, request.size, patience, fits);
   if (const size_t least = align_up(request.block, kPageSize); !span && least < request.size)
     span = tiling_.find_free(request.use, least, patience, fits_fewer_blocks);
+  // A last try takes room among blocks of the other use too.
+  const Use other = request.use == Use::kSmall ? Use::kLarge : Use::kSmall;
+  if (!span && request.is_thorough())
+    span = tiling_.find_free(other, align_up(request.block, kPageSize), patience,
+                             [&](const Span& it) { return fits(it) || fits_fewer_blocks(it); });
   if (!span) return {};
   tiling_.claim(span, request.use);
   return cut(span, request);
@@ -73,6 +106,9 @@ Policy Extents::ask_policy() {
   const Policy policy = provider_.policy();
   keep_.store(policy.keep, std::memory_order_relaxed);
   cache_budget_.store(policy.cache_budget, std::memory_order_relaxed);
+  shares_cache_budget_.store(policy.shares_cache_budget, std::memory_order_relaxed);
+  expires_above_.store(policy.expires && policy.learns_to_keep ? policy.reserve : SIZE_MAX,
+                       std::memory_order_relaxed);
   return policy;
 }
 
@@ -120,7 +156,7 @@ TakenSpan Extents::grow(const SpanRequest& request) {
   const Lock lock(mutex_);
   attach(span->chunk);
   const TakenSpan taken = cut(span, request);
-  retention_.fetched(region.size);
+  if (request.use == Use::kLarge || policy_.learns_from_small) retention_.fetched(region.size);
   counts_.fetches += taken.span != nullptr;
   return taken;
 }
@@ -191,7 +227,7 @@ Failure Extents::resize(Span* span, size_t size, size_t alignment, bool thorough
     const Span* above = span->above;
     const size_t room = span->size + (above && above->is_free ? above->size : 0);
     const bool resizable = span->chunk->region.flexible && room == span->chunk->region.size;
-    const bool returns_much = size < span->size && room - size > allowance();
+    const bool returns_much = size < span->size && room - size > std::min(allowance(), size);
     if (size <= room && !(resizable && returns_much)) {
       tiling_.absorb_above(span);
       tiling_.narrow(span, 0, size);
@@ -245,6 +281,12 @@ Failure Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool th
   if (tiling_.reserve_records()) tiling_.narrow(span, 0, fits ? size : old_size);
   check_if_due();
   return fits ? Failure{} : failure;
+}
+
+bool Extents::can_shrink_chunk(const Span& span) {
+  const Lock lock(mutex_);
+  return span.chunk->region.flexible && span.chunk->region.size >= policy_.own_chunk_from &&
+         !span.below && (!span.above || (span.above->is_free && !span.above->above));
 }
 
 bool Extents::exceeds_reserve() {

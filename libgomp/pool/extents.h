@@ -74,6 +74,15 @@ class Extents {
       for (Span* span = chunk.first; span; span = span->above) visit(*span);
   }
 
+  // What is idle beyond so many bytes expires; SIZE_MAX if nothing does.
+  size_t expires_above() const { return expires_above_.load(std::memory_order_relaxed); }
+
+  // Releases the chunks that have. Returns whether others may.
+  bool release_expired();
+
+  // Whether that block has a chunk to itself, which can shrink with it.
+  bool can_shrink_chunk(const Span& span);
+
   bool exceeds_reserve();
   void count(Statistics& statistics);
   void on_fork(ForkPhase phase);
@@ -81,7 +90,13 @@ class Extents {
   Provider& provider() const { return provider_; }
   Shortage& shortage() { return shortage_; }
   size_t keep() const { return keep_.load(std::memory_order_relaxed); }
-  size_t cache_budget() const { return cache_budget_.load(std::memory_order_relaxed); }
+  size_t cache_budget(size_t threads) const {
+    constexpr size_t kLeastShare = 128 * kKiB;
+    const size_t budget = cache_budget_.load(std::memory_order_relaxed);
+    return shares_cache_budget_.load(std::memory_order_relaxed)
+               ? std::max(budget / threads, std::min(budget, kLeastShare))
+               : budget;
+  }
 
  private:
   using Chunks = List<Chunk>;
@@ -103,14 +118,17 @@ class Extents {
   bool oldest_idle_has_expired();
   size_t detach_idle_beyond(size_t allowance, Chunks& detached);
   void detach_free_parts(Chunks& detached);
-  void detach_reserved(Chunks& detached);
+  size_t detach_reserved(Chunks& detached, bool even_lasting = false);
+  TakenSpan regrow_reserve(const SpanRequest& request);
   void free_all_spans(Chunk& chunk);
   void detach(Chunk* chunk, Chunks& detached);
   Failure release(Chunks& detached);
 
   Provider& provider_;
-  std::atomic<size_t> keep_{0};  // Two of the policy's values, for readers without the lock.
+  std::atomic<size_t> keep_{0};  // Some of the policy's values, for readers without the lock.
   std::atomic<size_t> cache_budget_{0};
+  std::atomic<bool> shares_cache_budget_{false};
+  std::atomic<size_t> expires_above_{SIZE_MAX};
   Shortage shortage_;
 
   alignas(kCacheLine) Mutex mutex_{LockRank::kExtents};

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "libgomp/pool/expiry.h"
 #include "libgomp/pool/extents.h"
 #include "libgomp/pool/page_map.h"
 
@@ -11,7 +12,7 @@ bool Extents::put(Span* span) {
   const Lock lock(mutex_);
   tiling_.free(span);
   check_if_due();
-  return has_excess();
+  return has_excess() || (tiling_.idle_bytes() > expires_above() && !expiry::is_watching());
 }
 
 size_t Extents::allowance(size_t more_in_use) const {
@@ -46,6 +47,7 @@ bool Extents::oldest_idle_has_expired() {
 void Extents::release_excess() {
   const Shortage::Call call(shortage_);
   Chunks detached;
+  bool may_expire = false;
   {
     const Lock lock(mutex_);
     retry_release_at_ = 0;
@@ -54,8 +56,24 @@ void Extents::release_excess() {
       detach(tiling_.idle().front(), detached);
     }
     retention_.gave_back(detach_idle_beyond(allowance(), detached));
+    may_expire = tiling_.idle_bytes() > expires_above();
   }
   release(detached);
+  if (may_expire) expiry::watch();
+}
+
+bool Extents::release_expired() {
+  const Shortage::Call call(shortage_);
+  Chunks detached;
+  bool may_expire = false;
+  {
+    const Lock lock(mutex_);
+    while ((may_expire = tiling_.idle_bytes() > expires_above()) && oldest_idle_has_expired()) {
+      retention_.forgot(tiling_.idle().front()->region.size);
+      detach(tiling_.idle().front(), detached);
+    }
+  }
+  return release(detached) || may_expire;
 }
 
 Failure Extents::trim(Trim how) {
@@ -109,13 +127,16 @@ void Extents::free_all_spans(Chunk& chunk) {
 }
 // NOLINTEND(clang-analyzer-unix.Malloc)
 
-void Extents::detach_reserved(Chunks& detached) {
+// Returns their bytes.
+size_t Extents::detach_reserved(Chunks& detached, bool even_lasting) {
+  const size_t before = tiling_.held();
   for (Chunk* next = tiling_.chunks().front(); Chunk* chunk = next;) {
     next = Chunks::next(chunk);
-    if (chunk->use == Use::kReserved && !chunk->survives_trim && chunk->first->is_free &&
-        chunk->first->fills_chunk())
+    if (chunk->use == Use::kReserved && (even_lasting || !chunk->survives_trim) &&
+        chunk->first->is_free && chunk->first->fills_chunk())
       detach(chunk, detached);
   }
+  return before - tiling_.held();
 }
 
 // Returns the bytes detached, not counting inherited chunks, which always go.
@@ -159,6 +180,7 @@ Failure Extents::release(Chunks& detached) {
   while (Chunk* chunk = detached.pop_front()) {
     const Failure refusal = provider_.release(chunk->region);
     if (!refusal || chunk->first->inherited) {
+      if (!shortage_.has_turn()) shortage_.end_storm();
       Tiling::delete_chunk(chunk);
       continue;
     }

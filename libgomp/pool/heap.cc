@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libgomp/pool/expiry.h"
 #include "libgomp/support/metadata.h"
 
 namespace ompmem::pool {
@@ -145,8 +146,19 @@ Allocation Heap::allocate(const Request& request) {
   };
   if (!result.block && has_pending() && attempt(RetryLevel::kReuse)) [[unlikely]]
     pending_frees_->release_for(request.size);
-  if (const Failure failure = result.block ? Failure{} : with_retries(attempt))
+  Shortage& shortage = extents_.shortage();
+  if (!result.block && request.has_fallback && shortage.is_storm()) [[unlikely]] {
+    const unsigned kind =
+        is_small_block ? class_of(last_byte(request.size, request.alignment)) : kClassCount;
+    if (shortage.lacks(kind) || attempt(RetryLevel::kReuse)) {
+      if (is_small_block) shortage.note_lack(kind);
+      return {nullptr, Failure::shortage(Cause::kRepeated)};
+    }
+  }
+  if (const Failure failure = result.block ? Failure{} : with_retries(attempt)) {
+    if (request.has_fallback && failure.is_shortage()) shortage.note_refusal();
     return {nullptr, failure};
+  }
   if (!request.zeroed || result.dirty_size == 0) return {result.block};
   const Failure failure = provider().zero(result.block, std::min(result.dirty_size, request.size));
   if (!failure) return {result.block};
@@ -234,7 +246,9 @@ bool Heap::is_shrinking() const {
 }
 
 void Heap::note_freed_run(size_t bytes) {
-  freed_run_.fetch_add(bytes, std::memory_order_relaxed);
+  if (freed_run_.fetch_add(bytes, std::memory_order_relaxed) > extents_.expires_above() &&
+      extents_.keep() > extents_.expires_above())
+    expiry::watch();
   if (!is_shrinking()) return;
   ThreadCache::drain_all(ThreadCache::RegistryLock(), account_);
   extents_.release_excess();
@@ -250,13 +264,16 @@ Failure Heap::trim(Extents::Trim how) {
   if (how != Extents::Trim::kForRetry) {
     freed_run_.store(0, std::memory_order_relaxed);
     learned_run_.store(0, std::memory_order_relaxed);
+    extents_.shortage().end_storm();
   }
-  {
-    const ThreadCache::RegistryLock lock;
-    ThreadCache::drain_all(lock, account_);
-    for (CentralLists& lists : all_lists_) lists.free_unused();
-  }
+  drain();
   return extents_.trim(how);
+}
+
+void Heap::drain() {
+  const ThreadCache::RegistryLock lock;
+  ThreadCache::drain_all(lock, account_);
+  for (CentralLists& lists : all_lists_) lists.free_unused();
 }
 
 void Heap::trim_to_reserve() {
@@ -268,6 +285,23 @@ void Heap::trim_all() {
     heap.collect();
     heap.trim();
   });
+}
+
+// After a long run of frees, a few cached blocks may be all that keeps most chunks in use.
+bool Heap::release_expired() {
+  constexpr Milliseconds kQuiet = 2000;
+  bool may_expire = false;
+  for_each_open([&](Heap& heap) {
+    if (heap.extents_.expires_above() == SIZE_MAX) return;
+    const size_t run = heap.freed_run_.load(std::memory_order_relaxed);
+    if (std::exchange(heap.seen_freed_run_, run) != run) heap.quiet_since_ = coarse_now();
+    if (run > heap.extents_.expires_above() && coarse_now() - heap.quiet_since_ >= kQuiet) {
+      heap.freed_run_.store(0, std::memory_order_relaxed);
+      heap.drain();
+    }
+    may_expire |= heap.extents_.release_expired() || run > heap.extents_.expires_above();
+  });
+  return may_expire;
 }
 
 void Heap::trim_consumers(Resource lacking) {
@@ -291,6 +325,7 @@ Statistics Heap::statistics() {
 void Heap::on_fork(ForkPhase phase) {
   if (phase == ForkPhase::kLock) heaps_mutex.lock();
   ThreadCache::on_fork(phase);
+  expiry::on_fork(phase);
   for (Heap& heap : heaps)
     for (CentralLists& lists : heap.all_lists_) lists.on_fork(phase);
   for (Heap& heap : heaps) {

@@ -37,6 +37,7 @@ class Heap {
     bool zeroed = false;
     Label label{};
     CentralLists* plain_lists = nullptr;  // If there is one for that label.
+    bool has_fallback = false;  // It may be refused quickly while refusals come thick and fast.
   };
   // A block of block_size(size, alignment) bytes, or none after giving back all that was free.
   Allocation allocate(const Request& request);
@@ -67,6 +68,7 @@ class Heap {
   }
 
   static void trim_all();
+  static bool release_expired();  // Returns whether more may expire.
   // For a shortage outside any heap: those that consume what is lacking give back what they keep.
   static void trim_consumers(Resource lacking);
   static void on_fork(ForkPhase phase);
@@ -75,6 +77,10 @@ class Heap {
   std::atomic<Heap*> next_in_list{nullptr};
 
  private:
+  void drain();
+
+  Milliseconds quiet_since_ = 0;  // These two are the expiry thread's.
+  size_t seen_freed_run_ = 0;
   friend class Block;
 
   struct Result {

@@ -49,7 +49,7 @@ struct Branch {
 // A free waits for every load on the way to its bin, and on processors that let no load pass a
 // store of unknown address, so does the code after it. So the first leaves to get small blocks keep
 // their bins in a table that the address alone indexes. A claim is for good.
-inline constexpr size_t kShortcuts = 64;
+inline constexpr size_t kShortcuts = 16;  // A program's own mlockall pays for the table.
 struct Shortcuts {
   // Reached through atomic_ref, since Clang will not constant-initialise so many atomics.
   uint16_t bins[kShortcuts * kFanOut];

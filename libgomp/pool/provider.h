@@ -41,8 +41,11 @@ struct Policy {
   size_t exact_chunk_above = SIZE_MAX;
   size_t keep = 0;  // Bytes of free chunks kept without evidence that they are needed.
   bool learns_to_keep = true;
-  size_t reserve = 0;       // Bytes of free chunks kept when the heap has no users.
-  size_t cache_budget = 0;  // Bytes that one thread may cache.
+  bool learns_from_small = true;  // From the chunks of small blocks too.
+  bool expires = false;  // What it learned or keeps may be released by a thread of ours when idle.
+  size_t reserve = 0;    // Bytes of free chunks kept when the heap has no users.
+  size_t cache_budget = 0;           // Bytes that one thread may cache.
+  bool shares_cache_budget = false;  // It is then for all threads together.
 };
 
 // The pool calls a provider from any thread. It holds no lock meanwhile that a request needs,

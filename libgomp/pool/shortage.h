@@ -11,6 +11,7 @@ namespace ompmem::pool {
 //  - One thread at a time gives back what is free and tries again. Meanwhile no other may fetch a
 //    chunk, or it could take the room just made, and a request would fail with memory to spare.
 //  - If that did not help, it is not repeated until some block has moved.
+//  - In a storm of refusals, requests that have a fallback get that effort only now and then.
 class Shortage {
  public:
   class [[nodiscard]] Turn {
@@ -61,6 +62,30 @@ class Shortage {
   void note_movement() {
     if (!is_over()) [[unlikely]]
       state_ = State::kNormal;
+    for (std::atomic<uint64_t>& word : lacking_)
+      if (word.load(std::memory_order_relaxed) != 0) [[unlikely]]
+        word = 0;
+  }
+
+  bool has_turn() const { return taken_; }
+
+  void note_refusal() {
+    const Milliseconds now = coarse_now();
+    if (now - last_refusal_.exchange(now) > 10 * kRespite) refusals_ = 0;
+    if (++refusals_ >= kStorm) storm_ends_ = now + kRespite;
+  }
+  bool is_storm() const {
+    const Milliseconds end = storm_ends_.load(std::memory_order_relaxed);
+    return end != 0 && coarse_now() < end;
+  }
+  void end_storm() { refusals_ = storm_ends_ = 0; }
+
+  // The size classes that have had no room since the last movement.
+  bool lacks(unsigned kind) const {
+    return lacking_[kind / 64].load(std::memory_order_relaxed) >> kind % 64 & 1;
+  }
+  void note_lack(unsigned kind) {
+    if (!lacks(kind)) lacking_[kind / 64] |= uint64_t{1} << kind % 64;
   }
 
  private:
@@ -68,6 +93,12 @@ class Shortage {
 
   void advance(State from, State to) { state_.compare_exchange_strong(from, to); }
 
+  static constexpr unsigned kStorm = 256;
+  static constexpr Milliseconds kRespite = 10;
+
+  std::atomic<uint64_t> lacking_[2] = {};
+  std::atomic<unsigned> refusals_{0};
+  std::atomic<Milliseconds> last_refusal_{0}, storm_ends_{0};
   std::atomic<State> state_{State::kNormal};
   std::atomic<bool> taken_{false};
   std::atomic<unsigned> calls_{0};

@@ -14,8 +14,8 @@ class Heap;
 class CentralLists;
 struct Span;
 
-// Small and large blocks get separate chunks, so that a few small survivors pin no large one.
-// A reserved chunk serves both, and is never idle.
+// Small and large blocks get separate chunks, so that a few small survivors pin no large one,
+// unless memory has run out. A reserved chunk serves both, and is never idle.
 enum class Use : uint8_t { kSmall, kLarge, kReserved };
 inline constexpr size_t kUses = 3;
 

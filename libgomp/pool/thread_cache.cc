@@ -133,7 +133,7 @@ void ThreadCache::deepen(CentralLists& lists, SizeClass size_class) {
   BinHistory& history = history_[lists.first_bin + size_class];
   Account& account = accounts_[lists.account];
   const size_t block = kClassSize[size_class];
-  const size_t budget = lists.extents().cache_budget();
+  const size_t budget = lists.extents().cache_budget(live_count());
   const size_t fair_depth = std::max<size_t>((budget * kFairShare[size_class] >> 16) / block, 2);
   size_t depth = bin.capacity() != 0 ? std::min<size_t>(2 * bin.capacity(), kMaxDepth)
                                      : std::clamp<size_t>(kFirstDepthBytes / block, 2, 16);

@@ -231,6 +231,7 @@ class ThreadCache : CacheFlags {
   void for_each_bin(uint16_t account, Action action);
   void empty(uint16_t account, bool return_blocks);
   void return_credits(const Quota* quota);
+  static size_t live_count();  // At least 1.
   static void return_credit(QuotaCredit& credit);
   template <class Concerned, class Action>
   static void with_closed_caches(const RegistryLock&, Concerned concerned, Action action);

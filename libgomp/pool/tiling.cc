@@ -69,7 +69,8 @@ Span* Tiling::find_releasable(size_t size) const {
 [[gnu::flatten]] void Tiling::claim(Span* span, Use use) {
   unlist(span);
   span->is_free = false;
-  if (Chunk* chunk = span->chunk; chunk->use != use && chunk->use != Use::kReserved) {
+  if (Chunk* chunk = span->chunk;
+      chunk->use != use && chunk->use != Use::kReserved && span->fills_chunk()) {
     held_[index_of(chunk->use)] -= chunk->region.size;
     held_[index_of(chunk->use = use)] += chunk->region.size;
   }

@@ -26,6 +26,13 @@ class HostProvider final : public Provider {
                              ? std::min(os::lock_limit(), linux::budget().pinned_limit)
                              : kUnlimited;
     pool::Policy policy = policy_for(from_driver, limit);
+    policy.expires = true;
+    // The program's malloc cannot use what is kept here.
+    if (kind_.is_pageable()) {
+      policy.affords_huge_pages = policy.learns_from_small = false;
+      policy.cache_budget = std::min(policy.cache_budget, 8 * kMiB);
+      policy.shares_cache_budget = true;
+    }
     // Where a divided block's pages lie depends on its size.
     if (kind_.placement.divides_blocks()) policy.exact_chunk_above = 0;
     return policy;
@@ -59,6 +66,7 @@ class DeviceProvider final : public RawProvider {
   pool::Policy policy() override {
     pool::Policy policy = RawProvider::policy();
     if (policy.learns_to_keep) policy.keep = 256 * kMiB;
+    policy.expires = true;
     return policy;
   }
 

@@ -10,13 +10,20 @@ void print_event(void*, const ompmem_provider_event* event) {
                  event->memory, name_of(event->status));
 }
 
-// It claims to consume nothing, so that the user's tracer never runs for another pool's shortage.
+// It claims to consume nothing, so that the user's tracer never runs for another pool's shortage,
+// and it never runs in a thread of ours.
 class LoggingProvider final : public Adaptor {
  public:
   LoggingProvider(Provider& inner, ompmem_provider_tracer tracer, void* data)
       : tracer_(tracer ? tracer : print_event), data_(data) {
     wrap(inner);
     inner.retain();
+  }
+
+  pool::Policy policy() override {
+    pool::Policy policy = inner_->policy();
+    policy.expires = false;
+    return policy;
   }
 
   Failure acquire(pool::Region& region, size_t size, size_t alignment, bool zeroed) override {

@@ -21,6 +21,8 @@ struct Failure {
     kCgroup,
     kMachine,
     kPoolSize,
+    kMappings,  // vm.max_map_count
+    kRepeated,  // As the request before, which has been explained.
   };
 
   // From what fail() returns, too.

@@ -10,7 +10,7 @@
 namespace ompmem::metadata {
 namespace {
 
-constexpr size_t kSlabSize = 256 * kKiB;
+constexpr size_t kFirstSlab = 64 * kKiB, kLargestSlab = 256 * kKiB;
 constexpr size_t kLargestInSlab = 16 * kKiB;
 
 struct FreeRecord {
@@ -20,7 +20,7 @@ struct FreeRecord {
 constinit Mutex mutex{LockRank::kMetadata};
 constinit FreeRecord* free_records[kLargestInSlab / kCacheLine + 1] = {};  // By cache lines.
 constinit char* slab = nullptr;
-constinit size_t slab_left = 0;
+constinit size_t slab_left = 0, next_slab = kFirstSlab;
 
 void* map(size_t size) {
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -36,10 +36,10 @@ void* allocate(size_t size) {
   FreeRecord*& recycled = free_records[size / kCacheLine];
   if (recycled) return memset(std::exchange(recycled, recycled->next), 0, size);
   if (slab_left < size) {
-    void* fresh = map(kSlabSize);
+    void* fresh = map(next_slab);
     if (!fresh) return nullptr;
     slab = static_cast<char*>(fresh);
-    slab_left = kSlabSize;
+    slab_left = std::exchange(next_slab, std::min(2 * next_slab, kLargestSlab));
   }
   slab_left -= size;
   return std::exchange(slab, slab + size);

@@ -58,7 +58,7 @@ inline constexpr unsigned kKindCount = 4;
 
 enum class Sequel : uint8_t { kFallback = 0, kFailure = 1 };
 
-enum class Source : uint8_t { kMmap = 0, kMlock = 1, kDriver = 2 };
+enum class Source : uint8_t { kMmap = 0, kMlock = 1, kDriver = 2, kMalloc = 3 };
 
 enum class Construct : uint8_t {
   kTarget = 0,

@@ -232,7 +232,8 @@ class Replay {
     if (record.type == Type::kPin) kind.traffic.pinned_in_place += {1, record.size};
     if (record.type == Type::kPin || record.type == Type::kUnpin) return;
     kind.reserved.set(now_, changed(kind.reserved.now, record.size));
-    if ((record.flags & kInherited) == 0)
+    // What malloc keeps is not ours to set.
+    if ((record.flags & kInherited) == 0 && static_cast<Source>(record.detail) != Source::kMalloc)
       (gains ? kind.traffic.acquired : kind.traffic.released) += {1, record.size};
   }
 

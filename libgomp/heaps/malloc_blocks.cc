@@ -1,0 +1,122 @@
+#include "libgomp/heaps/malloc_blocks.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "libgomp/support/metadata.h"
+#include "libgomp/tracing/events.h"
+
+namespace ompmem::heaps::malloc_blocks {
+namespace {
+
+struct Record : AddressIndex::Entry {
+  char* origin;  // What malloc gave. It is never the block, so free() refuses that, as libgomp's.
+  pool::Label label;
+};
+
+constinit AddressIndex blocks;
+constinit std::atomic<const Pool*> their_pool{nullptr};
+constinit std::atomic<size_t> bytes{0}, peak_bytes{0}, requests{0};
+constinit std::atomic<bool> malloc_is_ours{false};
+
+size_t room_for(const pool::Heap::Request& request) {
+  return request.size + std::max(request.alignment, pool::kMinAlignment);
+}
+
+char* block_in(char* origin, const pool::Heap::Request& request) {
+  return origin + 1 + padding(origin + 1, std::max(request.alignment, pool::kMinAlignment));
+}
+
+void enter(Record& record, Pool& pool, char* begin, size_t size) {
+  static_cast<Record::Entry&>(record) = {begin, begin + size, &pool};
+  blocks.insert(record);
+  const size_t now = bytes += size;
+  for (size_t peak = peak_bytes; peak < now && !peak_bytes.compare_exchange_weak(peak, now);)
+    continue;
+}
+
+// The record goes first: once the memory is freed, its address may be another thread's.
+Record& withdraw(const LiveBlock& block) {
+  Record& record = *static_cast<Record*>(blocks.find(block.address).original);
+  blocks.erase(record);
+  bytes -= record.size();
+  return record;
+}
+
+}  // namespace
+
+bool are_available() {
+  return !Unavailable::inside_ && !malloc_is_ours.load(std::memory_order_relaxed);
+}
+
+void* allocate(Pool& pool, const pool::Heap::Request& request) {
+  Record* const record = metadata::create<Record>();
+  if (!record) return nullptr;
+  const Unavailable inside;
+  const KeepErrno keep;
+  tracing::Call call(tracing::Type::kAcquire);
+  const size_t room = room_for(request);
+  record->origin = static_cast<char*>(request.zeroed ? calloc(room, 1) : malloc(room));
+  if (record->origin && pool::page_map::span_of(record->origin)) {
+    malloc_is_ours = true;
+    ::free(std::exchange(record->origin, nullptr));
+  }
+  char* const block = record->origin ? block_in(record->origin, request) : nullptr;
+  call.end(block != nullptr, {}, tracing::Source::kMalloc, block, request.size);
+  if (!block) return metadata::destroy(record), nullptr;
+  record->label = request.label;
+  their_pool.store(&pool, std::memory_order_relaxed);
+  ++requests;
+  enter(*record, pool, block, request.size);
+  return block;
+}
+
+void* resize(const LiveBlock& block, const pool::Heap::Request& request) {
+  const Unavailable inside;
+  const KeepErrno keep;
+  tracing::Call call(tracing::Type::kRelease);
+  Record& record = withdraw(block);
+  const size_t offset = block.address - record.origin, kept = std::min(block.size, request.size);
+  auto* const origin =
+      static_cast<char*>(realloc(record.origin, std::max(room_for(request), offset + kept)));
+  char* const resized = origin ? block_in(origin, request) : nullptr;
+  if (origin) {
+    if (resized != origin + offset) memmove(resized, origin + offset, kept);
+    record.origin = origin;
+    record.label = request.label;
+  }
+  call.end_resize({{}, block.address, block.size}, tracing::Source::kMalloc, resized, request.size);
+  enter(record, *block.pool, origin ? resized : block.address, origin ? request.size : block.size);
+  return resized;
+}
+
+void free(const LiveBlock& block) {
+  const KeepErrno keep;
+  tracing::Call call(tracing::Type::kRelease);
+  Record& record = withdraw(block);
+  ::free(record.origin);
+  metadata::destroy(&record);
+  call.end(true, {}, tracing::Source::kMalloc, block.address, block.size);
+}
+
+LiveBlock find(const void* address) {
+  const AddressIndex::Found found = blocks.empty() ? AddressIndex::Found{} : blocks.find(address);
+  if (!found) return {};
+  return {.pool = static_cast<Pool*>(found.owner),
+          .address = found.begin,
+          .size = found.size(),
+          .label = static_cast<const Record*>(found.original)->label,
+          .is_mallocs = true};
+}
+
+void count(const Pool& pool, ompmem_pool_stats& stats) {
+  if (their_pool.load(std::memory_order_relaxed) != &pool) return;
+  const size_t now = bytes;
+  stats.misses += requests;
+  stats.reserved_bytes += now;
+  stats.live_bytes += now - std::min(now, stats.pending_bytes);
+  stats.peak_reserved_bytes =
+      std::max({stats.peak_reserved_bytes, stats.reserved_bytes, peak_bytes.load()});
+}
+
+}  // namespace ompmem::heaps::malloc_blocks
