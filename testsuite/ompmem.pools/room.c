@@ -53,7 +53,7 @@ static void check_shrinking(void) {
     void* block = NULL;
     CHECK_EQ(ompmem_pool_alloc(pool, 2 * MIB, &block), OMPMEM_SUCCESS);
     filled(block, 70000, record);
-    CHECK_EQ(ompmem_pool_realloc(pool, &block, 70000), OMPMEM_SUCCESS);
+    CHECK_EQ(ompmem_pool_realloc(pool, 70000, &block), OMPMEM_SUCCESS);
     CHECK(holds(block, 70000, record));
   }
   CHECK_EQ(ompmem_pool_destroy(pool), OMPMEM_SUCCESS);
