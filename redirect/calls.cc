@@ -190,9 +190,8 @@ void* real_function(const char* name) {
   return look_up(RTLD_NEXT, name);
 }
 
-size_t redirect_imports(const dl_phdr_info& module, bool with_new) {
+void redirect_imports(const dl_phdr_info& module, bool with_new) {
   const Imports imports(module);
-  size_t count = 0;
   const auto redirect = [&](const Import& import) {
     const Wrapper* const it = wrapper_of(import.name.data());
     if (!it || (is_new(it->name) && !(with_new && is_stock_new(it->name)))) return;
@@ -202,9 +201,7 @@ size_t redirect_imports(const dl_phdr_info& module, bool with_new) {
       if (*import.slot == look_up(RTLD_DEFAULT, it->name)) return;
     }
     if (!*it->real && !(*it->real = real_function(it->name))) return;
-    if (imports.replace(import, it->address()))
-      ++count;
-    else
+    if (!imports.replace(import, it->address()))
       dprintf(STDERR_FILENO,
               "ompmem: %s in %s leaves allocations as they are, since a pointer to that "
               "function cannot be written; compile all of it with -fPIC\n",
@@ -217,17 +214,16 @@ size_t redirect_imports(const dl_phdr_info& module, bool with_new) {
     imports.for_each_own([&](const Import& own) {
       if (is_new(own.name.data())) redirect(own);
     });
-  return count;
 }
 
 }  // namespace
 
 bool is_allocation_function(const char* name) { return wrapper_of(name) != nullptr; }
 
-size_t redirect_calls(const dl_phdr_info& module, bool with_new) {
+void redirect_calls(const dl_phdr_info& module, bool with_new) {
   redirected_module = range_of(module);
   real_of<wrap_realloc> = real_function("realloc");
-  return redirect_imports(module, with_new);
+  redirect_imports(module, with_new);
 }
 
 bool redirect_library_calls(const dl_phdr_info& library, bool with_new) {

@@ -119,13 +119,8 @@ bool redirect_executable() {
             "ompmem: --offload-memory cannot redirect new in %s: another allocator, such as "
             "jemalloc, has replaced delete; link it with -foffload-memory instead\n",
             program_invocation_short_name);
-  const size_t count = redirect_calls(executable(), !keeps_new);
-  if (mode != Mode::kUnified) return true;
-  redirect_named_libraries(!delete_bypasses_free());
-  if (count == 0 && !keeps_new && !find_module(has_flag).dlpi_phdr &&
-      !secure_getenv(kLibrariesVariable))
-    report_no_effect("the executable imports no allocation function",
-                     "name the library that allocates in OMPMEM_USM_LIBRARIES");
+  redirect_calls(executable(), !keeps_new);
+  if (mode == Mode::kUnified) redirect_named_libraries(!delete_bypasses_free());
   return true;
 }
 

@@ -19,9 +19,8 @@
 
 namespace ompmem::redirect {
 
-// Returns how many of the module's pointers now lead to wrappers. Each copy of this code serves one
-// module, once.
-size_t redirect_calls(const dl_phdr_info& module, bool with_new = true);
+// Each copy of this code serves one module, once.
+void redirect_calls(const dl_phdr_info& module, bool with_new = true);
 
 // The same for one more library, after that call. False if there are too many.
 inline constexpr size_t kMostLibraries = 256;

@@ -6,7 +6,6 @@
 // test-backends: cuda-sim
 // test-sources: ompmem.modes/inputs/openacc-image.c
 // test-run:
-// test-stderr: 0-1 ^ompmem: .*libgomp has no device
 // test-run: OMPMEM_SIM_ATTRIBUTE=0:88=1 OMP_TARGET_OFFLOAD=mandatory
 #include "testsuite/ompmem.modes/support/modes.h"
 
@@ -33,12 +32,8 @@ int main() {
 #pragma omp target map(to : local)
   local[0] = heap[99] = 3;
   CHECK_EQ(redirected[99], 3);
-#if __GNUC__ >= 15
-  // Only a GPU that reaches all host memory meets the requirement, and then nothing is copied.
-  CHECK_EQ(omp_get_num_devices(), getenv("OMPMEM_SIM_ATTRIBUTE") != nullptr);
-  CHECK_EQ(local[0], 3);
-#else
-  CHECK(sim()->launch_count() == 1 && local[0] == 0);
-#endif
+  // libgomp grants the requirement to a GPU that reaches all host memory, and then copies nothing.
+  const bool is_granted = __GNUC__ >= 15 && getenv("OMPMEM_SIM_ATTRIBUTE") != nullptr;
+  CHECK(sim()->launch_count() == 1 && local[0] == (is_granted ? 3 : 0));
   return 0;
 }

@@ -27,13 +27,13 @@
 // test-stderr: 1 ^ompmem: the target region at .* runs on the host, since it needs the stack or static data.*OMPMEM_PINNED_LIMIT
 // test-run: OMPMEM_SIM_ATTRIBUTE=0:88=1 hardware
 // test-backends: cuda-sim
+#pragma omp requires unified_shared_memory
+
 #include "testsuite/ompmem.modes/support/arrays.h"
 #include "testsuite/ompmem.modes/support/settling.h"
 #include "testsuite/support/process.h"
 
 #include <fcntl.h>
-
-#pragma omp requires unified_shared_memory
 
 static int zeroed[1000];
 static int initialised[1000] = {1};
