@@ -10,7 +10,7 @@ namespace ompmem::heaps::malloc_blocks {
 namespace {
 
 struct Record : AddressIndex::Entry {
-  char* origin;  // What malloc gave. It is never the block, so free() refuses that, as libgomp's.
+  char* origin;  // What malloc gave.
   pool::Label label;
 };
 
@@ -19,15 +19,20 @@ constinit std::atomic<const Pool*> their_pool{nullptr};
 constinit std::atomic<size_t> bytes{0}, peak_bytes{0}, requests{0};
 constinit std::atomic<bool> malloc_is_ours{false};
 
+// Zeroes before a block, which outlast its free. So free() refuses the block, as it does libgomp's,
+// and a second omp_free does not take it for one of libgomp's.
+constexpr size_t kGap = 64;
+
 size_t room_for(const pool::Heap::Request& request) {
-  return request.size + std::max(request.alignment, pool::kMinAlignment);
+  return request.size + kGap + request.alignment;
 }
 
 char* block_in(char* origin, const pool::Heap::Request& request) {
-  return origin + 1 + padding(origin + 1, std::max(request.alignment, pool::kMinAlignment));
+  return origin + kGap + padding(origin + kGap, std::max(request.alignment, pool::kMinAlignment));
 }
 
 void enter(Record& record, Pool& pool, char* begin, size_t size) {
+  memset(begin - kGap, 0, kGap);
   static_cast<Record::Entry&>(record) = {begin, begin + size, &pool};
   blocks.insert(record);
   const size_t now = bytes += size;

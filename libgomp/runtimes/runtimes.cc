@@ -266,10 +266,11 @@ bool could_be_libgomps_block(const void* block) {
   // Four words precede each of its blocks, and the first is the address of the whole allocation.
   uintptr_t header[4] = {};
   if (const int error = read_header(block, header)) return error != EFAULT;
-  // Only where it matters is that layout relied on: our large blocks start on a page.
+  // Only where it matters is that layout relied on: our large blocks start on a page, or after
+  // zeroes.
   constexpr size_t kFarthest = size_t{1} << 32;
-  return !is_aligned(block, 4 * kKiB) ||
-         (header[0] != 0 && address_of(block) - header[0] - sizeof header < kFarthest);
+  return header[0] != 0 && (!is_aligned(block, 4 * kKiB) ||
+                            address_of(block) - header[0] - sizeof header < kFarthest);
 }
 
 const Libgomp& offloading() {

@@ -98,8 +98,14 @@ Sentence::Sentence(const char* pattern, ...) {
 Explanation explain(Holder holder, Obstacle obstacle) {
   Explanation result = explain_obstacle(obstacle);
   const bool lacks_mode = obstacle == Obstacle::kNoMode;
+  if (holder == Holder::kOwnBlock && lacks_mode) {
+    result.remedy =
+        "Run it with `ompmem run --offload-memory=pinned`, which needs no edit or rebuild. If the "
+        "array is a pool's, take it from a pinned pool instead";
+    return result;
+  }
   if (holder == Holder::kOwnBlock &&
-      (lacks_mode || obstacle == Obstacle::kUntracked || obstacle == Obstacle::kUnknown))
+      (obstacle == Obstacle::kUntracked || obstacle == Obstacle::kUnknown))
     return {"pageable allocator", "ompx_pinned_mem_alloc", "its allocator gave pageable memory",
             "If that line leaves the allocator to the default, run with `ompmem run --allocator "
             "ompx_pinned_mem_alloc`, which needs no edit; otherwise name that allocator there"};

@@ -7,10 +7,16 @@
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/pinning.h"
 
+#include <ompmem.h>
+
 static void cache_ordinary_memory_up_to_address_limit(void) {
   CHECK(grants(ompx_pinned_mem_alloc, 100));
   const size_t before = status_bytes("VmSize:");
-  CHECK(grants(omp_default_mem_alloc, 32 * MIB));
+  ompmem_pool pool = NULL;
+  void* block = NULL;
+  CHECK_EQ(ompmem_get_pool(OMPMEM_KIND_PAGEABLE, OMPMEM_HOST, &pool), OMPMEM_SUCCESS);
+  CHECK(ompmem_pool_alloc(pool, 32 * MIB, &block) == OMPMEM_SUCCESS &&
+        ompmem_free(block) == OMPMEM_SUCCESS);
   CHECK_LE(before + 32 * MIB, status_bytes("VmSize:"));
   struct rlimit limit;
   CHECK_EQ(getrlimit(RLIMIT_AS, &limit), 0);

@@ -9,6 +9,8 @@
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/usm.h"
 
+#include <malloc.h>
+
 static const size_t room = 6 * MIB, for_records = 1500 * KIB;
 
 // Leaves what is freed in the pool, for the next caller to claim.
@@ -67,6 +69,7 @@ int main(int argc, char** argv) {
     }
   }
   CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);
+  malloc_trim(0);
   CHECK_LE(status_bytes("VmSize:"), before + for_records);
   CHECK_EQ(pinned_bytes(), 0);
   return 0;

@@ -1,5 +1,6 @@
 // Large blocks of ordinary memory cost what malloc's do.
 // test-backends: mlock
+// test-links: linked
 // test-run: untouched
 // test-run: address-space
 // test-run: mappings

@@ -2,6 +2,7 @@
 // test-backends: mlock
 // test-links: linked
 #include "testsuite/support/allocators.h"
+#include "testsuite/support/pinning.h"
 
 #include <ompmem.h>
 

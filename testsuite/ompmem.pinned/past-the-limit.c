@@ -3,6 +3,7 @@
 // test-backends: cuda-sim
 // test-stderr: 1 ^ompmem: cannot pin
 #include "testsuite/support/allocators.h"
+#include "testsuite/support/pinning.h"
 
 enum { BLOCKS = 2000, STEPS = 50000 };
 

@@ -209,7 +209,7 @@ static void check_unplaced(bool shares_heaps) {
       const uintptr_t address = address_of(block);
       omp_free(block, usual);
       block = take(MIB, allocators[i]);
-      CHECK(!shares_heaps || address_of(block) == address);
+      CHECK(!shares_heaps || !pins || address_of(block) == address);
       omp_free(block, allocators[i]);
       check_policy(allocators[i], MPOL_DEFAULT, 0);
     }

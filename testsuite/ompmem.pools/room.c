@@ -1,4 +1,5 @@
 // A pool with a limit refuses nothing while it has room.
+// test-links: linked
 #include "testsuite/support/pinning.h"
 
 #include <ompmem.h>
