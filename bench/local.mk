@@ -44,6 +44,16 @@ mpi-benchmarks:
 	@echo; echo "Collectives: missing, for want of MPI."
 endif
 
-.PHONY: benchmarks mpi-benchmarks
+EXTRA_DIST += bench/growth.c bench/growth-curves
+CLEANFILES += bench/growth
+bench/growth: bench/growth.c stage.stamp
+	$(AM_V_CC)$(MKDIR_P) bench && $(CC) $(WARNINGS) $(CFLAGS) $(HOST_ONLY) $< \
+	  $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -o $@
+
+growth-curves: bench/growth $(filter testsuite/drivers/cuda/%,$(check_LTLIBRARIES))
+	@CC='$(CC) $(HOST_ONLY)' $(srcdir)/bench/growth-curves bench/growth '$(STAGE)$(bindir)/ompmem' \
+	  '$(abs_builddir)/testsuite/drivers/cuda/.libs' "$$ROWS"
+
+.PHONY: benchmarks growth-curves mpi-benchmarks
 
 include bench/gpu/local.mk

@@ -58,7 +58,8 @@ libgomp_libcore_la_SOURCES = \
   libgomp/pool/size_classes.h libgomp/pool/span.h libgomp/pool/statistics.h \
   libgomp/pool/thread_cache.cc libgomp/pool/thread_cache.h libgomp/pool/tiling.cc \
   libgomp/pool/tiling.h libgomp/providers/buffer.cc libgomp/providers/builtin.cc \
-  libgomp/providers/custom.cc libgomp/providers/limited.cc libgomp/providers/limited.h \
+  libgomp/providers/custom.cc libgomp/providers/first_fit.h \
+  libgomp/providers/limited.cc libgomp/providers/limited.h \
   libgomp/providers/logging.cc libgomp/providers/policy.cc libgomp/providers/policy.h \
   libgomp/providers/provider.cc libgomp/providers/provider.h libgomp/providers/raw.cc \
   libgomp/providers/raw.h libgomp/providers/users_code.h libgomp/reduction/queue.cc \
@@ -72,7 +73,8 @@ libgomp_libcore_la_SOURCES = \
   libgomp/support/loaded_objects.h libgomp/support/lock_rank.h libgomp/support/memory_kind.h \
   libgomp/support/message.cc libgomp/support/message.h libgomp/support/metadata.cc \
   libgomp/support/metadata.h libgomp/support/mutex.cc libgomp/support/mutex.h \
-  libgomp/support/once_per_process.h libgomp/support/process.cc libgomp/support/process.h \
+  libgomp/support/once_per_process.h libgomp/support/ordered_set.h \
+  libgomp/support/process.cc libgomp/support/process.h \
   libgomp/support/sanitizers.cc libgomp/support/sanitizers.h libgomp/support/settings.cc \
   libgomp/support/settings.h libgomp/support/shared_object.cc libgomp/support/shared_object.h \
   libgomp/support/site_text.cc libgomp/support/site_text.h libgomp/support/size_text.cc \

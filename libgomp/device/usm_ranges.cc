@@ -1,15 +1,17 @@
 #include "libgomp/device/usm_ranges.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
 #include "libgomp/device/libgomp_devices.h"
 #include "libgomp/device/table.h"
 #include "libgomp/runtimes/runtimes.h"
-#include "libgomp/support/buffer.h"
 #include "libgomp/support/driver_scope.h"
+#include "libgomp/support/list.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
+#include "libgomp/support/ordered_set.h"
 
 namespace ompmem::device::usm_ranges {
 
@@ -22,28 +24,34 @@ struct Range {
   size_t size;
   int type;
   uint64_t associated;  // A bit for each device.
+  Links<Range> links{};
 };
 
 // A forked child has no devices and starts afresh, so these locks are not held across fork.
 struct State {
   Mutex libgomp_mutex{LockRank::kUsmAssociations};  // Held while libgomp is told of a change.
   Mutex mutex{LockRank::kUsmRanges};                // Guards the rest.
-  Buffer<Range> ranges;                             // By address.
+  OrderedSet<Range, &Range::base> ranges;
+  List<Range> by_age;
+  // For each device, the youngest range that it is done with; it is done with all older ones too.
+  Range* last_seen[kMostDevices] = {};
 };
 constinit State state;
 constinit std::atomic<bool> exiting{false};
 constinit std::atomic<uint64_t> up_to_date{0};  // A bit for each device that has all its ranges.
 
-Range* first_above(const void* address) {
-  return std::ranges::upper_bound(state.ranges, static_cast<const char*>(address), {},
-                                  &Range::base);
+Range* find(const void* address) {
+  Range* range =
+      state.ranges.first_where([=](const Range& it) { return address < it.base + it.size; });
+  return range && range->base <= address ? range : nullptr;
 }
 
-Range* find(const void* address) {
-  Range* above = first_above(address);
-  if (above == state.ranges.begin()) return nullptr;
-  Range* range = above - 1;
-  return address < range->base + range->size ? range : nullptr;
+void erase(Range* range) {
+  Range* const older = range == state.by_age.front() ? nullptr : range->links.previous;
+  std::ranges::replace(state.last_seen, range, older);
+  state.by_age.remove(range);
+  state.ranges.erase(range);
+  --count;
 }
 
 }  // namespace
@@ -56,8 +64,10 @@ bool contains(const void* address) {
 bool add(void* base, size_t size, const Plugin& plugin) {
   const Range range{static_cast<char*>(base), size, plugin.get_type ? plugin.get_type() : 0, 0};
   const Lock lock(state.mutex);
-  if (!state.ranges.insert(first_above(base) - state.ranges.begin(), {&range, 1})) return false;
-  count = state.ranges.size();
+  Range* const added = state.ranges.insert(range);
+  if (!added) return false;
+  state.by_age.push_back(added);
+  ++count;
   up_to_date = 0;
   return true;
 }
@@ -68,9 +78,10 @@ bool remove(void* base) {
   uint64_t associated = 0;
   {
     const Lock lock(state.mutex);
-    if (const Range* range = find(base)) associated = range->associated;
-    state.ranges.erase_if([=](const Range& range) { return range.base == base; });
-    count = state.ranges.size();
+    if (Range* range = find(base); range && range->base == base) {
+      associated = range->associated;
+      erase(range);
+    }
   }
   const DriverScope scope;
   for (; associated != 0; associated &= associated - 1)
@@ -99,16 +110,17 @@ bool Device::shares(const void* address, size_t size) const {
 void Device::associate_ranges() const {
   const uint64_t bit = uint64_t{1} << number_;
   if ((up_to_date & bit) != 0) return;
-  const auto is_new = [&](const Range& range) {
-    return range.type == type_ && (range.associated & bit) == 0;
-  };
-  const auto next_new = [&] {
+  const auto next_new = [&]() -> Range* {
     const Lock lock(state.mutex);
-    const Range* range = std::ranges::find_if(state.ranges, is_new);
-    if (range == state.ranges.end()) up_to_date |= bit;
-    return range != state.ranges.end() ? *range : Range{};
+    Range*& seen = state.last_seen[number_];
+    while (Range* range = seen ? state.by_age.next(seen) : state.by_age.front()) {
+      if (range->type == type_ && (range->associated & bit) == 0) return range;
+      seen = range;
+    }
+    up_to_date |= bit;
+    return nullptr;
   };
-  if (!next_new().base) return;
+  if (!next_new()) return;
 
   // Registered after libgomp's own handler, so run before it.
   static constinit Once exit_handler;
@@ -117,13 +129,13 @@ void Device::associate_ranges() const {
   // This opens the device. libgomp exits if that fails, which it must not do under our lock.
   runtimes::libgomp()->target_is_present(this, number_);
   const Lock libgomp_lock(state.libgomp_mutex);
-  for (Range range = next_new(); range.base; range = next_new()) {
+  while (Range* range = next_new()) {
     // A device that shares all the host's memory answers EINVAL, and needs nothing.
-    const int error =
-        runtimes::libgomp()->target_associate_ptr(range.base, range.base, range.size, 0, number_);
-    trace("associate %zu bytes at %p with device %d: %d", range.size, range.base, number_, error);
+    const int error = runtimes::libgomp()->target_associate_ptr(range->base, range->base,
+                                                                range->size, 0, number_);
+    trace("associate %zu bytes at %p with device %d: %d", range->size, range->base, number_, error);
     const Lock lock(state.mutex);
-    find(range.base)->associated |= bit;
+    range->associated |= bit;
   }
 }
 

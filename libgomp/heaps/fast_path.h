@@ -1,4 +1,4 @@
-// From a pool's handle to the fast path. Threads have bins for only the first pools.
+// From a pool's handle to the fast path.
 #pragma once
 
 #include "libgomp/pool/fast_path.h"
@@ -6,14 +6,12 @@
 
 namespace ompmem::heaps {
 
-inline constexpr size_t kFastPools = 48;
-
 // An entry that is not open is 0, so it leads to no block even for the null handle.
 struct PoolBins {
   std::atomic<Handle> handle;
   std::atomic<pool::BinRef> bins;
 };
-[[gnu::visibility("hidden")]] extern constinit PoolBins fast_bins[64];
+[[gnu::visibility("hidden")]] extern constinit PoolBins fast_bins[1024];
 
 [[gnu::always_inline]] inline pool::BinRef bins_of(Handle handle) {
   const PoolBins& entry = fast_bins[handle % std::size(fast_bins)];

@@ -6,7 +6,7 @@ namespace ompmem::heaps {
 namespace {
 
 LiveBlock from_entry(watch::Entry& entry) {
-  const pool::Heap* heap = entry.heap.load(std::memory_order_relaxed);
+  const pool::Heap* heap = entry.heap();
   const watch::Record& record = entry.record;
   return {heap ? &Pool::of(*heap) : Pool::shared(record.kind),
           record.block(),

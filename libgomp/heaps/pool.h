@@ -56,7 +56,14 @@ class Pool {
   bool is_fenced() const { return config_.fenced != 0; }
   bool is_private() const { return is_private_; }
   bool is_watched() const { return is_watched_; }
-  bool is_cached() const { return is_cached_; }  // Its own blocks come from plain lists.
+
+  // Whether its own blocks come from plain lists. Threads have bins for only so many, so a pool
+  // gets them, and its fast path, at the first question.
+  bool is_cached() {
+    if (caching_ == Caching::kUndecided) [[unlikely]]
+      decide_caching();
+    return caching_ == Caching::kOn;
+  }
 
   // For the trace: whether its blocks lie in others, which are counted already. The first decides.
   bool is_nested() const { return nesting_ == Nesting::kNested; }
@@ -82,9 +89,11 @@ class Pool {
 
   Pool() : deferred_(*this), custom_(*this) {}
   std::atomic<Pool*> next_in_list{nullptr};  // Of the built-in pools.
+  Links<Pool> links;                         // Of the others, until they are destroyed.
 
  private:
   enum class Nesting : uint8_t { kUnknown, kNested, kNotNested };
+  enum class Caching : uint8_t { kOff, kUndecided, kOn };
 
   static Pool* find_or_make(const MemoryKind& kind, providers::Provider* provider,
                             const Fence* fence);
@@ -93,6 +102,8 @@ class Pool {
   void open(providers::Provider& provider, const ompmem_pool_config& config, const Fence& fence);
   template <class Slot>
   void publish(Slot& slot);
+  bool claim_bins();
+  void decide_caching();
   ompmem_status refuse(size_t size, size_t alignment) const;
   ompmem_status close();
 
@@ -102,7 +113,8 @@ class Pool {
   bool is_private_ = false;
   bool is_custom_ = false;
   bool is_watched_ = false;
-  std::atomic<bool> is_cached_{false};
+  bool has_bins_ = false;  // They stay with the record.
+  std::atomic<Caching> caching_{Caching::kOff};
   std::atomic<Nesting> nesting_{Nesting::kUnknown};
   std::atomic<Handle> handle_{0};
   ompmem_pool_config config_{};

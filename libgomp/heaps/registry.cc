@@ -9,16 +9,21 @@ namespace {
 
 constinit Mutex pools_mutex{LockRank::kPools};
 constinit GrowingList<Pool> builtins;
+constinit List<Pool> created;
+constinit size_t pools_with_bins = 0;
 constinit HandleTable<Pool, 0x706f> pool_handles;
 
 ompmem_status fail_for_handle() {
   return fail(OMPMEM_ERROR_OUT_OF_MEMORY, "no room for another pool; destroy some");
 }
 
-void close_fast_path(size_t index) {
-  if (index >= kFastPools) return;
-  fast_bins[index].bins = 0;
-  fast_bins[index].handle = 0;
+PoolBins& fast_entry(Handle handle) { return fast_bins[handle % std::size(fast_bins)]; }
+
+void close_fast_path(Handle handle) {
+  PoolBins& entry = fast_entry(handle);
+  if (entry.handle != handle) return;
+  entry.bins = 0;
+  entry.handle = 0;
 }
 
 // Checks a configuration and fills in its defaults. This may call a driver.
@@ -56,17 +61,33 @@ void Pool::open(providers::Provider& provider, const ompmem_pool_config& config,
 template <class Slot>
 void Pool::publish(Slot& slot) {
   const Handle handle = slot.next_handle();
-  const bool is_fast =
-      slot.index < kFastPools && !is_fenced() && !is_custom_ && allows_plain_lists();
-  const pool::CentralLists* lists = is_fast ? heap_->plain_lists(kPoolLabel) : nullptr;
-  is_cached_ = lists != nullptr;
-  if (lists && alignment() <= pool::kPageSize) {
-    fast_bins[slot.index].handle = handle;
-    fast_bins[slot.index].bins = pool::bins_of(*lists, alignment());
-  }
+  const bool may_cache = !is_fenced() && !is_custom_ && allows_plain_lists();
+  caching_ = may_cache ? Caching::kUndecided : Caching::kOff;
   slot.object = this;
   slot.handle = handle;
   handle_ = handle;
+}
+
+// The caller holds the lock.
+bool Pool::claim_bins() {
+  constexpr size_t kListsOfAllocators = 80;
+  if (!has_bins_ && pool::ThreadCache::can_have_lists(kListsOfAllocators + pools_with_bins + 1)) {
+    has_bins_ = true;
+    ++pools_with_bins;
+  }
+  return has_bins_;
+}
+
+void Pool::decide_caching() {
+  const Lock lock(pools_mutex);
+  if (caching_ != Caching::kUndecided) return;
+  const pool::CentralLists* lists = claim_bins() ? heap_->plain_lists(kPoolLabel) : nullptr;
+  caching_ = lists ? Caching::kOn : Caching::kOff;
+  PoolBins& entry = fast_entry(handle_);
+  if (!lists || entry.handle != 0 || alignment() > pool::kPageSize || provider_->is_finalised())
+    return;
+  entry.handle = handle_.load();
+  entry.bins = pool::bins_of(*lists, alignment());
 }
 
 Handle Pool::handle() {
@@ -159,7 +180,7 @@ ompmem_status Pool::create(providers::Provider& provider, ompmem_pool_config con
     if (!(pool = slot->object)) pool = slot->object = metadata::create<Pool>();
     if (pool && !ops) {
       pool->limited_.open(provider, config);
-      const bool caches = slot->index < kFastPools && !config.fenced && tracing::is_on();
+      const bool caches = !config.fenced && tracing::is_on() && pool->claim_bins();
       if (!pool->heap_) pool->heap_ = pool::Heap::create(pool->limited_, &pool->deferred_, caches);
       if (pool->heap_) pool->heap_->reopen();
     }
@@ -171,6 +192,7 @@ ompmem_status Pool::create(providers::Provider& provider, ompmem_pool_config con
     provider.retain();
     pool->open(provider, config, fence);
     pool->publish(*slot);
+    created.push_back(pool);
   }
   if ((status = pool->reserve(config.reserve, true))) {
     pool->custom_.disown_state();
@@ -188,10 +210,11 @@ ompmem_status Pool::destroy() {
     const Lock lock(pools_mutex);
     if (!pool_handles.withdraw(handle_))
       return fail(OMPMEM_ERROR_INVALID_HANDLE, "the pool has been destroyed; do that once");
-    close_fast_path(index);
+    close_fast_path(handle_);
   }
   const ompmem_status status = close();
   const Lock lock(pools_mutex);
+  created.remove(this);
   pool_handles.vacate(index);
   return status;
 }
@@ -199,10 +222,11 @@ ompmem_status Pool::destroy() {
 // Keeps the blocks that are cached from being handed out, once their memory has gone.
 void Pool::close_finalised() {
   const Lock lock(pools_mutex);
-  pool_handles.for_each([](const Pool& pool) {
-    if (known(pool.handle_) && pool.provider_->is_finalised())
-      close_fast_path(index_of(pool.handle_));
-  });
+  const auto check = [](const Pool& pool) {
+    if (known(pool.handle_) && pool.provider_->is_finalised()) close_fast_path(pool.handle_);
+  };
+  for (const Pool& pool : builtins) check(pool);
+  for (const Pool& pool : created) check(pool);
 }
 
 Pool* Pool::known(Handle handle) { return pool_handles.find(handle); }
@@ -224,7 +248,7 @@ void Pool::on_fork(ForkPhase phase) {
       pool.limited_.forget_regions();
   };
   for (Pool& pool : builtins) tell(pool);
-  pool_handles.for_each([&](Pool& pool) { pool.is_builtin_ ? void() : tell(pool); });
+  for (Pool& pool : created) tell(pool);
   // Last, so that no pool is added to those that are unlocked.
   if (phase == ForkPhase::kUnlock) pools_mutex.unlock();
 }

@@ -3,7 +3,10 @@
 #include <cstring>
 #include <memory>
 
+#include "libgomp/device/table.h"
 #include "libgomp/runtimes/runtimes.h"
+#include "libgomp/support/address_map.h"
+#include "libgomp/support/list.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
 
@@ -12,15 +15,18 @@ namespace {
 
 struct Record : Attachment {
   int device;
-  unsigned lasting;  // Times made by a data construct, and not detached.
-  unsigned regions;  // Running with `device_pointer` in the slot.
-  char* device_pointer;
+  unsigned lasting = 0;  // Times made by a data construct, and not detached.
+  unsigned regions = 0;  // Running with `device_pointer` in the slot.
+  char* device_pointer = nullptr;
+  Record* same_slot = nullptr;  // The next, which is of another device.
+  Links<Record> links{};
 };
 
 // A forked child has no devices and starts afresh, so the lock is not held across fork.
 struct State {
   Mutex mutex{LockRank::kAttachments};
-  Buffer<Record> records;  // By slot, then device.
+  AddressMap<Record*> by_slot;
+  List<Record> by_device[device::kMostDevices];
 };
 constinit State state;
 
@@ -33,13 +39,42 @@ char* read(void** slot) {
 
 void write(void** slot, char* value) { memcpy(slot, &value, sizeof value); }
 
-std::span<Record> records_of(void** slot) {
-  return {std::ranges::lower_bound(state.records, slot, {}, &Record::slot),
-          std::ranges::upper_bound(state.records, slot, {}, &Record::slot)};
+template <class Test>
+Record* find(void** slot, Test test) {
+  Record* const* first = state.by_slot.find(slot);
+  Record* it = first ? *first : nullptr;
+  while (it && !test(*it)) it = it->same_slot;
+  return it;
+}
+
+Record* record_of(void** slot, int device) {
+  return find(slot, [=](const Record& it) { return it.device == device; });
 }
 
 bool holds_device_value(void** slot) {
-  return std::ranges::any_of(records_of(slot), &Record::regions);
+  return find(slot, [](const Record& it) { return it.regions != 0; }) != nullptr;
+}
+
+Record* add(int device, const Attachment& attachment) {
+  auto* const fresh = metadata::create<Record>(Record{attachment, device});
+  require_memory(fresh != nullptr);
+  if (Record** first = state.by_slot.find(attachment.slot))
+    fresh->same_slot = std::exchange(*first, fresh);
+  else
+    require_memory(state.by_slot.insert(attachment.slot, fresh));
+  state.by_device[device].push_back(fresh);
+  return fresh;
+}
+
+void drop_if_ended(Record& ended) {
+  if (ended.lasting != 0 || ended.regions != 0) return;
+  Record** const first = state.by_slot.find(ended.slot);
+  Record** link = first;
+  while (*link != &ended) link = &(*link)->same_slot;
+  *link = ended.same_slot;
+  if (!*first) state.by_slot.erase(ended.slot);
+  state.by_device[ended.device].remove(&ended);
+  metadata::destroy(&ended);
 }
 
 [[noreturn]] void stop_at_conflict(void** slot) {
@@ -52,15 +87,10 @@ bool holds_device_value(void** slot) {
 
 void record(int device, const Attachment& attachment, unsigned lasting) {
   if (holds_device_value(attachment.slot)) stop_at_conflict(attachment.slot);
-  const std::span<Record> same_slot = records_of(attachment.slot);
-  if (const auto known = std::ranges::find(same_slot, device, &Record::device);
-      known != same_slot.end()) {
-    if (known->pointer == attachment.pointer) lasting += known->lasting;
-    *known = {attachment, device, lasting, 0, nullptr};
-    return;
-  }
-  const Record fresh{attachment, device, lasting, 0, nullptr};
-  require_memory(state.records.insert(same_slot.data() - state.records.begin(), {&fresh, 1}));
+  Record* it = record_of(attachment.slot, device);
+  if (!it) it = add(device, attachment);
+  it->lasting = lasting + (it->pointer == attachment.pointer ? it->lasting : 0);
+  static_cast<Attachment&>(*it) = attachment;
 }
 
 // Replaces each address with the device's, and leaves it where nothing is mapped.
@@ -72,10 +102,6 @@ void translate(int device, Buffer<void*>& addresses) {
   const runtimes::Libgomp& runtime = *runtimes::libgomp();
   runtime.target_data(device, addresses.size(), addresses.begin(), sizes.begin(), kinds.begin());
   runtime.target_end_data();
-}
-
-void drop_ended_records() {
-  state.records.erase_if([](const Record& it) { return it.lasting == 0 && it.regions == 0; });
 }
 
 }  // namespace
@@ -90,15 +116,17 @@ void remember_attachments(const device::usm_ranges::Device& device,
 void end_attachments(const device::usm_ranges::Device& device, std::span<void** const> slots) {
   if (slots.empty()) return;
   const Lock lock(state.mutex);
-  for (void** slot : slots)
-    for (Record& it : records_of(slot))
-      if (it.device == device.number() && it.lasting != 0) --it.lasting;
-  drop_ended_records();
+  for (void** slot : slots) {
+    Record* it = record_of(slot, device.number());
+    if (!it || it->lasting == 0) continue;
+    --it->lasting;
+    drop_if_ended(*it);
+  }
 }
 
 bool has_attachments(const device::usm_ranges::Device& device) {
   const Lock lock(state.mutex);
-  return std::ranges::find(state.records, device.number(), &Record::device) != state.records.end();
+  return !state.by_device[device.number()].empty();
 }
 
 void require_host_values(std::span<const Attachment> attachments) {
@@ -112,23 +140,24 @@ DeviceValues::DeviceValues(const device::usm_ranges::Device& device,
     : device_(device) {
   const Lock lock(state.mutex);
   for (const Attachment& attachment : own) record(device.number(), attachment, 0);
+  const List<Record>& records = state.by_device[device.number()];
   ScopedBuffer<void*> data;
-  for (const Record& it : state.records)
-    if (it.device == device.number()) require_memory(data.append(it.pointer + it.bias));
+  for (const Record& it : records) require_memory(data.append(it.pointer + it.bias));
   translate(device.number(), data);
 
   void** conflict = nullptr;
   {
     const device::usm_ranges::Pin pin;
     void* const* translated = data.begin();
-    for (Record& it : state.records) {
-      if (it.device != device.number()) continue;
+    for (Record* next = records.front(); next;) {
+      Record& it = *std::exchange(next, records.next(next));
       char* const device_pointer = static_cast<char*>(*translated++) - it.bias;
       if (it.regions == 0) {
         const bool mapped = device_pointer != it.pointer && device.shares(it.slot);
         if (mapped && holds_device_value(it.slot)) conflict = it.slot;
         if (!mapped || read(it.slot) != it.pointer) {
           it.lasting = 0;
+          drop_if_ended(it);
           continue;
         }
         write(it.slot, it.device_pointer = device_pointer);
@@ -138,19 +167,18 @@ DeviceValues::DeviceValues(const device::usm_ranges::Device& device,
     }
   }
   if (conflict) stop_at_conflict(conflict);
-  drop_ended_records();
 }
 
 DeviceValues::~DeviceValues() {
   const Lock lock(state.mutex);
   const device::usm_ranges::Pin pin;
   for (void** slot : slots_) {
-    Record& it = *std::ranges::find(records_of(slot), device_.number(), &Record::device);
+    Record& it = *record_of(slot, device_.number());
     // The holder may have been freed meanwhile, or given another value.
     if (--it.regions == 0 && device_.shares(slot) && read(slot) == it.device_pointer)
       write(slot, it.pointer);
+    drop_if_ended(it);
   }
-  drop_ended_records();
 }
 
 void forget_attachments_in_child() { std::construct_at(&state); }

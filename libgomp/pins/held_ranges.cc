@@ -7,13 +7,13 @@
 
 namespace ompmem::pins {
 
-size_t HeldRanges::index_from(uintptr_t address) const {
-  return std::ranges::upper_bound(ranges_, address, {}, &Interval::end) - ranges_.begin();
+Interval* HeldRanges::first_from(uintptr_t address) const {
+  return ranges_.first_where([=](Interval held) { return held.end > address; });
 }
 
 Interval HeldRanges::first_in(Interval bounds) const {
-  const size_t index = index_from(bounds.begin);
-  return index < ranges_.size() && ranges_[index].overlaps(bounds) ? ranges_[index] : Interval{};
+  const Interval* held = first_from(bounds.begin);
+  return held && held->overlaps(bounds) ? *held : Interval{};
 }
 
 Interval HeldRanges::first_gap(Interval bounds) const {
@@ -35,22 +35,21 @@ Failure HeldRanges::add(Interval range) {
   if (const Failure failure =
           pages.empty() ? Failure{} : linux::reserve_pinned(pages.size(), resident))
     return linux::describe_refusal({.pinned = true}, range.size(), failure);
-  if (ranges_.insert(index_from(range.begin), {&range, 1})) return {};
+  if (ranges_.insert(range)) return {};
   linux::unreserve_pinned(pages.size());
   return fail_for_metadata();
 }
 
 void HeldRanges::remove(Interval range) {
-  ranges_.erase_if([&](Interval held) { return held == range; });
+  ranges_.erase(first_from(range.begin));
   linux::unreserve_pinned(unshared_pages(range).size());
 }
 
 bool HeldRanges::split_at(uintptr_t boundary) {
-  const size_t index = index_from(boundary);
-  if (index == ranges_.size() || ranges_[index].begin >= boundary) return true;
-  const Interval lower{ranges_[index].begin, boundary};
-  if (!ranges_.insert(index, {&lower, 1})) return false;
-  ranges_[index + 1].begin = boundary;
+  Interval* held = first_from(boundary);
+  if (!held || held->begin >= boundary) return true;
+  if (!ranges_.insert({held->begin, boundary})) return false;
+  held->begin = boundary;
   return true;
 }
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "libgomp/pins/interval.h"
-#include "libgomp/support/buffer.h"
 #include "libgomp/support/failure.h"
+#include "libgomp/support/ordered_set.h"
 
 namespace ompmem::pins {
 
@@ -24,10 +24,10 @@ class HeldRanges {
   bool split_at(uintptr_t boundary);
 
  private:
-  size_t index_from(uintptr_t address) const;  // Of the first range that ends above it.
+  Interval* first_from(uintptr_t address) const;  // The first range that ends above it.
   Interval unshared_pages(Interval absent) const;
 
-  Buffer<Interval> ranges_;  // In ascending order.
+  OrderedSet<Interval, &Interval::end> ranges_;
 };
 
 }  // namespace ompmem::pins

@@ -44,21 +44,6 @@ Failure lock(HeldRanges& held, Interval pages) {
   return linux::describe_refusal({.pinned = true}, pages.size(), Failure::shortage(cause, error));
 }
 
-// The lowest run of those pages that no pin touches.
-Interval first_unneeded(Interval pages) {
-  while (!pages.empty()) {
-    Interval run = pages;
-    for (const table::Pin& pin : table::all()) {
-      const Interval needed = pin.range().pages();
-      if (needed.holds(pages.begin)) run.begin = std::max(run.begin, needed.end);
-      if (needed.begin > pages.begin) run.end = std::min(run.end, needed.begin);
-    }
-    if (run.begin == pages.begin) return run;
-    pages.begin = run.begin;
-  }
-  return {};
-}
-
 }  // namespace
 
 Failure acquire(HeldRanges& held, Interval range) {
@@ -75,7 +60,7 @@ Failure acquire(HeldRanges& held, Interval range) {
 Failure release(HeldRanges& held, Interval range) {
   Interval rest = range.pages();
   for (Interval ours; !(ours = held.first_in(rest)).empty();) {
-    const Interval pages = first_unneeded(ours.within(rest));
+    const Interval pages = table::first_untouched(ours.within(rest));
     rest.begin = pages.empty() ? ours.end : pages.end;
     if (pages.empty()) continue;
     if (!held.split_at(pages.begin) || !held.split_at(pages.end)) return fail_for_metadata();

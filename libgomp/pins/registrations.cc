@@ -10,23 +10,15 @@ namespace {
 
 constinit AddressIndex registered;
 
-bool is_needed(Interval registration) {
-  for (const table::Pin& pin : table::all())
-    if (registration.overlaps(pin.leans_on_neighbours ? pin.range().pages() : pin.range()))
-      return true;
-  return false;
-}
-
 }  // namespace
 
 size_t uniform_size(const char* begin, size_t size) {
   if (registered.empty()) return size;
-  const char* end = begin + size;
-  registered.find_overlap(begin, end - 1, [&](const AddressIndex::Entry& it) {
-    end = std::min<const char*>(end, it.begin > begin ? it.begin : it.end);
-    return false;
-  });
-  return end - begin;
+  if (const AddressIndex::Found around = registered.find(begin))
+    return std::min<size_t>(size, around.end - begin);
+  char* const from = const_cast<char*>(begin);
+  const AddressIndex::Found next = registered.first_from(from, from);
+  return next ? std::min<size_t>(size, next.begin - begin) : size;
 }
 
 void forget_registrations_in_child() { registered.clear(); }
@@ -146,7 +138,7 @@ Failure Registrations::find_device_address(Interval range, void*& address) const
 Failure Registrations::release(Interval range) {
   Interval rest = range.pages();
   for (Interval ours; !(ours = held_.first_in(rest)).empty(); rest.begin = ours.end) {
-    if (is_needed(ours)) continue;
+    if (table::needs(ours)) continue;
     if (!plugins::drivers_are_closing() && !plugin_.host_unregister(device_, ours.base()))
       return plugin_.fail(device_, "unpin a buffer");
     held_.remove(ours);

@@ -3,42 +3,58 @@
 namespace ompmem::pins::table {
 namespace {
 
-constinit List<Pin> listed;
-constinit AddressIndex by_address;
+constinit AddressIndex by_address;  // An entry's owner is its Pin.
+
+Interval range_of(const AddressIndex::Entry& entry) {
+  return {address_of(entry.begin), address_of(entry.end)};
+}
+
+// Of the pins that begin before the range ends, the one that reaches furthest.
+Interval furthest_in(Interval range) {
+  return range_of(by_address.furthest_from(range.base() + range.size() - 1));
+}
 
 }  // namespace
 
 std::optional<ompmem_range> find(const void* address) {
-  AddressIndex::Entry best{};
-  by_address.find(address, [&](const AddressIndex::Entry& it) {
-    if (it.end != best.end ? it.end > best.end : it.begin < best.begin) best = it;
-    return false;
-  });
-  return best.end ? std::optional(ompmem_range{best.begin, best.size()}) : std::nullopt;
+  const AddressIndex::Found pin = by_address.furthest_from(address);
+  return pin && address < pin.end ? std::optional(ompmem_range{pin.begin, pin.size()})
+                                  : std::nullopt;
 }
 
-const List<Pin>& all() { return listed; }
-
 Pin* entry(Interval range) {
-  const auto is_it = [&](const AddressIndex::Entry& it) {
-    return it.begin == range.base() && it.size() == range.size();
+  const AddressIndex::Found pin = by_address.first_from(range.base(), range.base() + range.size());
+  return range_of(pin) == range ? static_cast<Pin*>(pin.original) : nullptr;
+}
+
+Interval first_untouched(Interval pages) {
+  while (!pages.empty()) {
+    const Interval touched = furthest_in({pages.begin, pages.begin + system_page_size()}).pages();
+    if (touched.end <= pages.begin) {
+      const AddressIndex::Found next = by_address.first_from(pages.base(), pages.base());
+      return next ? pages.within({0, range_of(next).pages().begin}) : pages;
+    }
+    pages.begin = touched.end;
+  }
+  return {};
+}
+
+bool needs(Interval range) {
+  const Interval pages = range.pages();
+  const auto leans = [](const AddressIndex::Entry& it) {
+    return static_cast<const Pin*>(it.owner)->leans_on_neighbours;
   };
-  return static_cast<Pin*>(by_address.find(range.base(), is_it).original);
+  return furthest_in(range).overlaps(range) ||
+         by_address.find_overlap(pages.base(), pages.base() + pages.size() - 1, leans);
 }
 
 void add(Pin& pin) {
-  listed.push_back(&pin);
+  pin.owner = &pin;
   by_address.insert(pin);
 }
 
-void remove(Pin& pin) {
-  listed.remove(&pin);
-  by_address.erase(pin);
-}
+void remove(Pin& pin) { by_address.erase(pin); }
 
-void forget_in_child() {
-  listed = {};
-  by_address.clear();
-}
+void forget_in_child() { by_address.clear(); }
 
 }  // namespace ompmem::pins::table

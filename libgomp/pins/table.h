@@ -7,7 +7,6 @@
 
 #include "libgomp/pins/interval.h"
 #include "libgomp/support/address_index.h"
-#include "libgomp/support/list.h"
 
 namespace ompmem::pins::table {
 
@@ -19,12 +18,14 @@ std::optional<ompmem_range> find(const void* address);
 struct Pin : AddressIndex::Entry {
   size_t count = 0;
   bool leans_on_neighbours = false;  // Part of it is pinned only by a page that it shares.
-  Links<Pin> links;
-
-  Interval range() const { return {address_of(begin), address_of(end)}; }
 };
-const List<Pin>& all();
 Pin* entry(Interval range);
+
+// The lowest run of those pages that no pin touches; empty if there is none.
+Interval first_untouched(Interval pages);
+
+// Whether a pin overlaps the range, or leans on a page of it.
+bool needs(Interval range);
 
 void add(Pin& pin);
 void remove(Pin& pin);

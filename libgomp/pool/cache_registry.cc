@@ -1,11 +1,15 @@
 // The life of thread caches: creation, thread exit, fork, and draining by other threads.
 #include <pthread.h>
 
+#include <bitset>
+
 #include "libgomp/pool/thread_cache.h"
 #include "libgomp/support/metadata.h"
 
 namespace ompmem::pool {
 namespace {
+
+constexpr unsigned kFirstRoom = 128;
 
 constinit CacheFlags no_cache{.busy = false, .closed = true};
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool thread_is_exiting = false;
@@ -15,7 +19,9 @@ constinit Mutex mutex{LockRank::kThreadCaches};
 constinit List<ThreadCache> live_caches;
 constinit List<ThreadCache> spare_caches;
 constinit CentralLists* all_lists[kMaxCachedLists] = {};
+constinit uint16_t next_on_account[kMaxCachedLists] = {};  // An account's number is its first's.
 constinit unsigned lists_count = 1;
+constinit unsigned room = kFirstRoom;  // Of every live and spare cache.
 constinit pthread_key_t exit_key = 0;
 constinit bool has_exit_key = false;
 
@@ -24,6 +30,11 @@ constinit bool has_exit_key = false;
 [[gnu::tls_model("initial-exec")]] constinit thread_local CacheFlags* own_cache = &no_cache;
 
 void ThreadCache::prepare_for_miss(CentralLists& lists) {
+  if (own_cache != &no_cache && static_cast<ThreadCache*>(own_cache)->is_outgrown_) [[unlikely]] {
+    pthread_setspecific(exit_key, nullptr);
+    const Lock lock(mutex);
+    static_cast<ThreadCache*>(std::exchange(own_cache, &no_cache))->destroy();
+  }
   if (own_cache == &no_cache) return create_own();
   // When the budget has long been short, share it out afresh: the program may have moved on to
   // other sizes.
@@ -38,6 +49,32 @@ void ThreadCache::prepare_for_miss(CentralLists& lists) {
   lists.extents().release_excess();
 }
 
+size_t ThreadCache::size_for(size_t lists) {
+  return align_up(sizeof(ThreadCache) +
+                      lists * (kClassCount * (sizeof(Bin) + sizeof(BinHistory)) + sizeof(Account)),
+                  kCacheLine);
+}
+
+ThreadCache* ThreadCache::create() {
+  auto* cache = static_cast<ThreadCache*>(metadata::allocate(size_for(room)));
+  if (!cache) return nullptr;
+  cache->room_ = room;
+  cache->credits_ = cache->first_credits_;
+  cache->credit_mask_ = kFirstCredits - 1;
+  cache->accounts_ = reinterpret_cast<Account*>(cache->bins_ + size_t{room} * kClassCount);
+  cache->history_ = reinterpret_cast<BinHistory*>(cache->accounts_ + room);
+  return cache;
+}
+
+// It is empty, and in no list.
+void ThreadCache::destroy() {
+  for (size_t index = 0; index < size_t{room_} * kClassCount; ++index)
+    if (const size_t count = history_[index].slot_count)
+      metadata::destroy(bins_[index].slots(), count);
+  use_credits(first_credits_, kFirstCredits);
+  metadata::free(this, size_for(room_));
+}
+
 void ThreadCache::create_own() {
   // A cache made after the thread's destructors have run would never be retired.
   if (thread_is_exiting) return;
@@ -46,8 +83,7 @@ void ThreadCache::create_own() {
     const Lock lock(mutex);
     has_exit_key = has_exit_key || pthread_key_create(&exit_key, retire_own) == 0;
     if (!has_exit_key) return;
-    cache =
-        spare_caches.empty() ? metadata::create_zeroed<ThreadCache>() : spare_caches.pop_front();
+    cache = spare_caches.empty() ? create() : spare_caches.pop_front();
     if (!cache) return;
     live_caches.push_front(cache);
   }
@@ -59,28 +95,56 @@ void ThreadCache::retire_own(void* own) {
   auto* cache = static_cast<ThreadCache*>(own);
   thread_is_exiting = true;
   own_cache = &no_cache;
-  Extents* used[kMaxCachedLists];
-  size_t used_count = 0;
+  std::bitset<kMaxCachedLists> used;
   {
     const Lock lock(mutex);
+    if (cache->is_outgrown_) return cache->destroy();
     for (unsigned account = 1; account < lists_count; ++account) {
       if (cache->accounts_[account].granted.load(std::memory_order_relaxed) == 0) continue;
       cache->empty(account, true);
-      used[used_count++] = &all_lists[account]->extents();
+      used[account] = true;
     }
-    cache->return_credits(nullptr);
+    cache->use_credits(cache->first_credits_, kFirstCredits);
     live_caches.remove(cache);
     spare_caches.push_front(cache);
   }
-  for (Extents* extents : std::span(used, used_count)) extents->release_excess();
+  for (size_t account = 1; account < used.size(); ++account)
+    if (used[account]) all_lists[account]->extents().release_excess();
+}
+
+// Caches cannot be outgrown where their owners cannot be kept out.
+bool ThreadCache::can_have_lists(size_t count) {
+  return count <= kFirstRoom || (count <= kMaxCachedLists && has_barrier());
 }
 
 void ThreadCache::enroll(CentralLists& lists, uint16_t account) {
-  const Lock lock(mutex);
-  if (lists_count == kMaxCachedLists) return;
+  const RegistryLock lock;
+  if (!can_have_lists(lists_count + 1) || (lists_count == room && !make_room(lock))) return;
   lists.first_bin = lists_count * kClassCount;
   lists.account = account != 0 ? account : lists_count;
+  if (account != 0)
+    next_on_account[lists_count] = std::exchange(next_on_account[account], lists_count);
   all_lists[lists_count++] = &lists;
+}
+
+// The caller holds locks, so the excess that this leaves in the heaps waits for their next frees.
+bool ThreadCache::make_room(const RegistryLock& lock) {
+  with_closed_caches(
+      lock, [](ThreadCache&) { return true; },
+      [](ThreadCache& cache) {
+        for (unsigned account = 1; account < lists_count; ++account)
+          if (cache.accounts_[account].granted.load() != 0) cache.empty(account, true);
+        cache.return_credits(nullptr);
+        cache.is_outgrown_ = true;
+      });
+  for (ThreadCache* next = live_caches.front(); ThreadCache* cache = next;) {
+    next = live_caches.next(cache);
+    if (cache->is_outgrown_) live_caches.remove(cache);
+  }
+  if (!live_caches.empty()) return false;
+  while (ThreadCache* spare = spare_caches.pop_front()) spare->destroy();
+  room = std::min(2 * room, kMaxCachedLists);
+  return true;
 }
 
 ThreadCache::RegistryLock::RegistryLock() : lock_(mutex) {}
@@ -100,7 +164,7 @@ void ThreadCache::with_closed_caches(const RegistryLock&, Concerned concerned, A
       while (cache.busy.load(std::memory_order_acquire)) nap();
       action(cache);
     }
-    cache.closed.store(false, std::memory_order_release);
+    cache.closed.store(cache.is_outgrown_, std::memory_order_release);
   }
 }
 
@@ -118,8 +182,8 @@ void ThreadCache::recall_credit(const Quota* quota) {
 
 template <class Action>
 void ThreadCache::for_each_bin(uint16_t account, Action action) {
-  for (CentralLists* lists : std::span(all_lists + 1, lists_count - 1)) {
-    if (lists->account != account) continue;
+  for (unsigned id = account; id != 0; id = next_on_account[id]) {
+    CentralLists* const lists = all_lists[id];
     for (SizeClass size_class = 0; size_class < kClassCount; ++size_class)
       if (Bin& bin = bins_[lists->first_bin + size_class]; bin.capacity() != 0)
         action(*lists, size_class, bin);
@@ -156,18 +220,20 @@ void ThreadCache::empty(uint16_t account, bool return_blocks) {
 }
 
 void ThreadCache::on_fork(ForkPhase phase) {
-  mutex.hold_across_fork(phase);
+  if (phase == ForkPhase::kLock) mutex.hold_across_fork(phase);
+  auto* cache = own_cache != &no_cache ? static_cast<ThreadCache*>(own_cache) : nullptr;
+  if (cache && cache->is_outgrown_) cache = nullptr;
   // Another library's handler may run in the child before ours, and must not get a stale block.
-  if (own_cache != &no_cache) own_cache->closed = phase == ForkPhase::kLock;
+  if (cache) cache->closed = phase == ForkPhase::kLock;
+  if (phase == ForkPhase::kUnlock) mutex.hold_across_fork(phase);
   if (phase != ForkPhase::kRepair) return;
   // Another thread may have been halfway through a change, so its blocks are given up.
-  for (ThreadCache& cache : live_caches) cache.return_credits(nullptr);
+  for (ThreadCache& live : live_caches) live.return_credits(nullptr);
   live_caches = {};
-  if (own_cache == &no_cache) return;
-  auto* cache = static_cast<ThreadCache*>(own_cache);
+  if (!cache) return;
   live_caches.push_front(cache);
   for (unsigned id = 1; id < lists_count; ++id)
-    if (all_lists[id]->account == id && !all_lists[id]->extents().provider().survives_fork())
+    if (cache->accounts_[id].granted != 0 && !all_lists[id]->extents().provider().survives_fork())
       cache->empty(id, false);
 }
 

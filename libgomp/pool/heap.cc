@@ -7,9 +7,10 @@
 namespace ompmem::pool {
 namespace {
 
-// Held to add a heap, or lists to one.
+// Guards the two below, and is held to add lists to a heap.
 constinit Mutex heaps_mutex{LockRank::kHeaps};
-constinit GrowingList<Heap> heaps;
+constinit List<Heap> heaps;  // Closed ones are left out, and so cost nothing.
+constinit unsigned forks = 0;
 
 }  // namespace
 
@@ -59,16 +60,35 @@ Failure Heap::close() {
   for (CentralLists& lists : all_lists_) lists.forget();
   freed_run_ = learned_run_ = 0;
   reuses_ = 0;
-  return extents_.release_all();
+  const Failure failure = extents_.release_all();
+  const Lock lock(heaps_mutex);
+  heaps.remove(this);
+  forks_at_close_ = forks;
+  return failure;
+}
+
+void Heap::reopen() {
+  const Lock lock(heaps_mutex);
+  if (!closed_.exchange(false)) return;
+  // A fork passes over a closed heap, whose empty extents a late thread may have had locked.
+  if (forks_at_close_ != forks) std::construct_at(&extents_, provider(), this);
+  heaps.push_back(this);
 }
 
 template <class Action>
 void Heap::for_each_open(Action action) {
+  heaps_mutex.lock();
   for (Heap& heap : heaps) {
+    // A heap stays in the list while it has a visitor.
     ++heap.visitors_;
-    if (!heap.closed_) action(heap);
+    if (!heap.closed_) {
+      heaps_mutex.unlock();
+      action(heap);
+      heaps_mutex.lock();
+    }
     --heap.visitors_;
   }
+  heaps_mutex.unlock();
 }
 
 // Whether `action` was true of any other heap that consumes what is lacking.
@@ -290,6 +310,7 @@ Statistics Heap::statistics() {
 
 void Heap::on_fork(ForkPhase phase) {
   if (phase == ForkPhase::kLock) heaps_mutex.lock();
+  if (phase == ForkPhase::kRepair) ++forks;
   ThreadCache::on_fork(phase);
   for (Heap& heap : heaps)
     for (CentralLists& lists : heap.all_lists_) lists.on_fork(phase);

@@ -26,7 +26,7 @@ class Heap {
   // reopened. No thread may be using the heap.
   Failure close();
   void begin_close();  // Only keeps other heaps' shortages and trims out, until then.
-  void reopen() { closed_ = false; }
+  void reopen();
 
   // Counts a request that its user met with a block that the heap had given before.
   void note_reuse() { reuses_.fetch_add(1, std::memory_order_relaxed); }
@@ -72,7 +72,7 @@ class Heap {
   static void on_fork(ForkPhase phase);
 
   Heap(Provider& provider, PendingFrees* pending_frees);
-  std::atomic<Heap*> next_in_list{nullptr};
+  Links<Heap> links;
 
  private:
   friend class Block;
@@ -113,6 +113,7 @@ class Heap {
   std::atomic<uint64_t> reuses_{0};
   std::atomic<bool> closed_{false};
   std::atomic<unsigned> visitors_{0};  // Threads at work here on behalf of other heaps.
+  unsigned forks_at_close_ = 0;
 
   // After a long run of frees with no refill the caches are emptied and bypassed, or a few cached
   // blocks would keep most chunks alive. If allocation then resumes, "long" doubles.

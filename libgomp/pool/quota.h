@@ -34,13 +34,17 @@ class alignas(kCacheLine) Quota {
 
   // Charges and returns a small share of what is left; perhaps 0. The borrower must be in its
   // thread cache, where a recall waits for it.
-  size_t lend(Era era) {
+  size_t lend(Era era, uint64_t key) {
     if (recalls_ != 0) return 0;
     const size_t bytes = std::min(left(state_.load(std::memory_order_relaxed)) / 32, kMiB);
     if (bytes < kKiB) return 0;
+    key_.store(key, std::memory_order_relaxed);
     has_lent_ = true;
     return try_charge(era, bytes) ? bytes : 0;
   }
+
+  // Where threads keep its credit. The keys of all eras lead to the same place.
+  uint64_t borrowers_key() const { return key_.load(std::memory_order_relaxed); }
 
  private:
   static constexpr unsigned kEraShift = 48;
@@ -59,6 +63,7 @@ class alignas(kCacheLine) Quota {
 
   std::atomic<uint64_t> state_;  // The era, and the bytes charged, credit included.
   std::atomic<size_t> limit_;
+  std::atomic<uint64_t> key_;
   std::atomic<unsigned> recalls_;
   std::atomic<bool> has_lent_;
 };

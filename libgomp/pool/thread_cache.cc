@@ -88,12 +88,15 @@ void ThreadCache::borrow_credit(const QuotaCredit& wanted, const std::atomic<boo
   if (!has_barrier()) return;
   const Guard cache;
   if (!cache || !permitted) return;
-  QuotaCredit& credit = cache->credits_[wanted.key % kCredits];
+  if (const QuotaCredit& other = cache->credit_for(wanted.key);
+      other.key != 0 && other.label.record() != wanted.label.record())
+    cache->note_eviction();
+  QuotaCredit& credit = cache->credit_for(wanted.key);
   if (credit.key == wanted.key && credit.bytes > credit.most_bytes / 4 &&
       credit.bytes < credit.most_bytes / 4 * 3)
     return;
   return_credit(credit);
-  const size_t bytes = wanted.quota ? wanted.quota->lend(wanted.era) : kLargestRequest;
+  const size_t bytes = wanted.quota ? wanted.quota->lend(wanted.era, wanted.key) : kLargestRequest;
   if (bytes == 0) return;
   credit = wanted;
   credit.bytes = bytes;
@@ -102,12 +105,33 @@ void ThreadCache::borrow_credit(const QuotaCredit& wanted, const std::atomic<boo
 
 void ThreadCache::return_own_credit(uint64_t key) {
   const Guard cache;
-  if (cache && cache->credits_[key % kCredits].key == key)
-    return_credit(cache->credits_[key % kCredits]);
+  if (cache && cache->credit_for(key).key == key) return_credit(cache->credit_for(key));
+}
+
+// Allocators that are used only once or twice earn the thread little memory.
+void ThreadCache::note_eviction() {
+  constexpr size_t kEvictionsPerCredit = 32;
+  const size_t count = credit_mask_ + 1;
+  if (++evictions_ < kEvictionsPerCredit * count) return;
+  evictions_ = 0;
+  if (auto* larger = metadata::create_zeroed<QuotaCredit>(2 * count))
+    use_credits(larger, 2 * count);
+}
+
+void ThreadCache::use_credits(QuotaCredit* credits, size_t count) {
+  return_credits(nullptr);
+  // A forked child may see any of these steps, and the mask must fit the table in each.
+  const size_t old_count = std::exchange(credit_mask_, 0) + 1;
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  QuotaCredit* const old = std::exchange(credits_, credits);
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  credit_mask_ = count - 1;
+  if (old != first_credits_) metadata::destroy(old, old_count);
 }
 
 void ThreadCache::return_credits(const Quota* quota) {
-  for (QuotaCredit& credit : credits_)
+  for (QuotaCredit& credit : quota ? std::span(&credit_for(quota->borrowers_key()), 1)
+                                   : std::span(credits_, credit_mask_ + 1))
     if (!quota || credit.quota == quota) return_credit(credit);
 }
 

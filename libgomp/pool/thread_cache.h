@@ -5,6 +5,8 @@
 //  - Another thread that wants the blocks closes the cache, has the kernel put a barrier on every
 //    thread, and waits for `busy` to clear. The owner never waits: it bypasses a closed cache.
 //  - A busy owner takes no lock but the metadata arena's, and never calls a provider.
+//  - All live caches have room for all enrolled lists. When more are enrolled, every cache is
+//    emptied and stays closed, and its owner makes a larger one at its next miss.
 #pragma once
 
 #include <atomic>
@@ -17,7 +19,8 @@
 
 namespace ompmem::pool {
 
-inline constexpr unsigned kMaxCachedLists = 128;  // Number 0 is none: its bins stay empty.
+// A bin's number has 16 bits. Lists number 0 are none: their bins stay empty.
+inline constexpr unsigned kMaxCachedLists = (UINT16_MAX + 1) / kClassCount;
 inline constexpr unsigned kMaxBatch = 128;
 
 struct CacheFlags {
@@ -63,7 +66,7 @@ class ThreadCache : CacheFlags {
     const Guard cache;
     if (!cache) [[unlikely]]
       return nullptr;
-    QuotaCredit& credit = cache->credits_[key % kCredits];
+    QuotaCredit& credit = cache->credit_for(key);
     const size_t last_byte = (size - 1) | credit.alignment_mask;
     if (credit.key != key || last_byte >= kLargestSmall || size > credit.bytes) [[unlikely]]
       return nullptr;
@@ -86,11 +89,11 @@ class ThreadCache : CacheFlags {
     if (!cache) [[unlikely]]
       return false;
     // With the right key, no address below depends on the label, which is slow to arrive.
-    QuotaCredit* credit = &cache->credits_[key % kCredits];
+    QuotaCredit* credit = &cache->credit_for(key);
     SizeClass size_class = page.bin() - credit->first_bin;
     if (credit->key != key || size_class >= kClassCount) [[unlikely]] {
       size_class = page.bin() % kClassCount;
-      credit = &cache->credits_[page.label(block, size_class).owner() % kCredits];
+      credit = &cache->credit_for(page.label(block, size_class).owner());
     }
     const Label label = page.label(block, size_class);
     const size_t bytes = credit->bytes + kClassSize[size_class] - label.slack();
@@ -127,6 +130,7 @@ class ThreadCache : CacheFlags {
   // Gives the lists bins while there are any. Lists with one account share one budget per thread;
   // account 0 opens a new one.
   static void enroll(CentralLists& lists, uint16_t account);
+  static bool can_have_lists(size_t count);
 
   // Trims and exiting threads move the free blocks and spans of heaps that they are not using. They
   // do so under this lock, so that a count sees each in exactly one place.
@@ -189,7 +193,7 @@ class ThreadCache : CacheFlags {
     }
   };
 
-  static constexpr size_t kCredits = 16;
+  static constexpr size_t kFirstCredits = 16;
 
   enum class Miss : uint8_t { kNone, kEmpty, kFull };
   struct BinHistory {
@@ -224,21 +228,34 @@ class ThreadCache : CacheFlags {
 
   static void prepare_for_miss(CentralLists& lists);
   static void create_own();
+  static size_t size_for(size_t lists);
+  static ThreadCache* create();
+  void destroy();
   static void retire_own(void* cache);
+  static bool make_room(const RegistryLock&);
   void note_miss(CentralLists& lists, SizeClass size_class, Miss miss);
   void deepen(CentralLists& lists, SizeClass size_class);
   template <class Action>
   void for_each_bin(uint16_t account, Action action);
   void empty(uint16_t account, bool return_blocks);
+  QuotaCredit& credit_for(uint64_t key) const { return credits_[key & credit_mask_]; }
+  void note_eviction();
+  void use_credits(QuotaCredit* credits, size_t count);
   void return_credits(const Quota* quota);
   static void return_credit(QuotaCredit& credit);
   template <class Concerned, class Action>
   static void with_closed_caches(const RegistryLock&, Concerned concerned, Action action);
 
-  alignas(kCacheLine) QuotaCredit credits_[kCredits];
-  Bin bins_[kMaxCachedLists * kClassCount];
-  BinHistory history_[kMaxCachedLists * kClassCount];
-  Account accounts_[kMaxCachedLists];
+  std::atomic<bool> is_outgrown_;
+  uint16_t room_;  // For so many lists.
+  // Indexed by the low bits of the owner's record. It doubles when owners keep evicting each other.
+  QuotaCredit* credits_;
+  size_t credit_mask_;
+  size_t evictions_;
+  BinHistory* history_;  // These two lie after the bins.
+  Account* accounts_;
+  QuotaCredit first_credits_[kFirstCredits];
+  Bin bins_[];
 };
 
 // The free of a small block that needs nothing else. False leaves the block to the caller.

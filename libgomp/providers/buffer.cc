@@ -1,6 +1,6 @@
 // A provider of the pages of a buffer that the user already has.
-#include "libgomp/support/buffer.h"
 #include "libgomp/pool/page_map.h"
+#include "libgomp/providers/first_fit.h"
 #include "libgomp/providers/raw.h"
 #include "libgomp/support/size_text.h"
 
@@ -10,7 +10,7 @@ namespace {
 class BufferProvider final : public RawProvider {
  public:
   BufferProvider(char* begin, char* end, const MemoryKind& kind)
-      : RawProvider(kind), begin_(begin), end_(end) {}
+      : RawProvider(kind), begin_(begin), end_(end), room_(begin, end) {}
 
   // Pieces cost nothing to get, and coalesce only here.
   pool::Policy policy() override {
@@ -27,26 +27,13 @@ class BufferProvider final : public RawProvider {
   }
 
  private:
-  struct Taken {
-    char* begin;
-    char* end;
-  };
-
-  // First fit.
   Failure take(size_t size, size_t alignment, void*& memory) override {
     size_t most = 0;
     {
       const Lock lock(mutex);
-      for (size_t i = 0; i <= taken_.size(); ++i) {
-        char* const from = i == 0 ? begin_ : taken_[i - 1].end;
-        const size_t room = (i == taken_.size() ? end_ : taken_[i].begin) - from;
-        const size_t offset = padding(from, alignment);
-        most = std::max(most, room);
-        if (offset + size > room) continue;
-        const Taken piece{from + offset, from + offset + size};
-        memory = piece.begin;
-        return taken_.insert(i, {&piece, 1}) ? Failure{} : kNoRecords;
-      }
+      if (!room_.take(size, alignment, memory)) return kNoRecords;
+      if (memory) return {};
+      most = room_.widest_gap();
     }
     return fail(
         OMPMEM_ERROR_OUT_OF_MEMORY,
@@ -57,7 +44,7 @@ class BufferProvider final : public RawProvider {
 
   Failure give(void* memory, size_t) override {
     const Lock lock(mutex);
-    taken_.erase_if([=](const Taken& piece) { return piece.begin == memory; });
+    room_.give(memory);
     return {};
   }
 
@@ -65,7 +52,7 @@ class BufferProvider final : public RawProvider {
 
   char* begin_;
   char* end_;
-  ScopedBuffer<Taken> taken_;  // By address.
+  FirstFit room_;
 };
 
 }  // namespace

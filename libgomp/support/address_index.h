@@ -63,22 +63,47 @@ class AddressIndex {
   // The same among the ranges that hold any address from `first` to `last`.
   template <class Accept>
   Found find_overlap(const void* first, const void* last, Accept accept) const {
-    constexpr int kPatience = 1000;  // Enough to outlast a change.
-    Found found{};
-    const auto try_search = [&] {
-      const uint64_t version = version_.load(std::memory_order_acquire);
-      found = {};
-      if (version % 2 == 0) search(root_, first, last, version, accept, found);
-      return version % 2 == 0 && is_at(version);
-    };
-    for (int tries = 0; tries < kPatience; ++tries)
-      if (try_search()) return found;
-    const Lock lock(mutex_);
-    try_search();
-    return found;
+    return undisturbed([&](uint64_t version) {
+      Found found{};
+      search(root_, first, last, version, accept, found);
+      return found;
+    });
   }
   Found find(const void* address) const {
     return find(address, [](const Entry&) { return true; });
+  }
+
+  // The first range in the order of Entry::precedes that is not before this one.
+  Found first_from(char* begin, char* end) const {
+    return undisturbed([&](uint64_t version) {
+      Found found{};
+      descend(version, [&](const Found& it) {
+        return it.precedes({begin, end, nullptr}) ? it.right : (found = it).left;
+      });
+      return found;
+    });
+  }
+
+  // Of the ranges that begin at or below the address, the first of those that end highest.
+  Found furthest_from(const void* address) const {
+    return undisturbed([&](uint64_t version) {
+      const auto reach_of = [](const Entry* tree) { return tree ? read(*tree).reach : nullptr; };
+      char* reach = nullptr;
+      descend(version, [&](const Found& it) {
+        if (address < it.begin) return it.left;
+        reach = std::max({reach, it.end, reach_of(it.left)});
+        return it.right;
+      });
+      Found found{};
+      if (!reach) return found;
+      descend(version, [&](const Found& it) -> Entry* {
+        if (reach_of(it.left) >= reach) return it.left;
+        if (it.end < reach) return it.right;
+        found = it;
+        return nullptr;
+      });
+      return found;
+    });
   }
 
   static void on_fork(ForkPhase phase) { mutex_.hold_across_fork(phase); }
@@ -103,6 +128,27 @@ class AddressIndex {
   // It races with the writers, and counts only if the version has stayed.
   __attribute__((no_sanitize("thread"))) static Entry read(const volatile Entry& entry) {
     return {entry.begin, entry.end, entry.owner, entry.left, entry.right, entry.reach};
+  }
+
+  template <class Search>
+  Found undisturbed(Search look) const {
+    constexpr int kPatience = 1000;  // Enough to outlast a change.
+    for (int tries = 0; tries < kPatience; ++tries) {
+      const uint64_t version = version_.load(std::memory_order_acquire);
+      if (version % 2 != 0) continue;
+      if (const Found found = look(version); is_at(version)) return found;
+    }
+    const Lock lock(mutex_);
+    return look(version_.load(std::memory_order_relaxed));
+  }
+
+  // `step` returns the child to go on with.
+  template <class Step>
+  void descend(uint64_t version, Step step) const {
+    for (Entry* tree = root_; tree;) {
+      const Found seen{read(*tree), tree};
+      tree = is_at(version) ? step(seen) : nullptr;
+    }
   }
 
   // True ends the search.

@@ -35,12 +35,17 @@ class HandleTable {
   // The lowest vacant slot, or null.
   Slot* take() {
     for (; first_vacant_ < kBlocks * kSlotsPerBlock; ++first_vacant_) {
+      uint16_t& taken = taken_[first_vacant_ / kSlotsPerBlock];
+      if (taken == kSlotsPerBlock) {
+        first_vacant_ |= kSlotsPerBlock - 1;
+        continue;
+      }
       auto& block = blocks_[first_vacant_ / kSlotsPerBlock];
       if (!block) block = metadata::create_zeroed<Slot>(kSlotsPerBlock);
       Slot* slot = at(first_vacant_);
       if (!slot) return nullptr;
       slot->index = first_vacant_;
-      if (!std::exchange(slot->is_taken, true)) return slot;
+      if (!std::exchange(slot->is_taken, true)) return ++taken, slot;
     }
     return nullptr;
   }
@@ -50,14 +55,8 @@ class HandleTable {
 
   void vacate(size_t index) {
     at(index)->is_taken = false;
+    --taken_[index / kSlotsPerBlock];
     first_vacant_ = std::min(first_vacant_, index);
-  }
-
-  // Every object that any slot has had last.
-  template <class Visit>
-  void for_each(Visit visit) const {
-    for (size_t index = 0; index < kBlocks * kSlotsPerBlock && at(index); ++index)
-      if (T* object = at(index)->object) visit(*object);
   }
 
  private:
@@ -70,6 +69,7 @@ class HandleTable {
   }
 
   std::atomic<Slot*> blocks_[kBlocks] = {};
+  uint16_t taken_[kBlocks] = {};  // So that a search passes over full blocks.
   size_t first_vacant_ = 0;
 };
 

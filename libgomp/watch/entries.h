@@ -6,19 +6,21 @@
 #include <utility>
 
 #include "libgomp/pool/span.h"
+#include "libgomp/support/list.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/watch/record.h"
 
 namespace ompmem::watch {
 
+struct Shelf;
+
 struct Entry {
   // Any other state is the address of the call that freed the block.
   enum : uintptr_t { kVacant, kLeaving, kLive };
 
-  void open(const pool::Heap* source) {
-    heap.store(source, std::memory_order_relaxed);
-    state.store(kLive, std::memory_order_release);
-  }
+  void open() { state.store(kLive, std::memory_order_release); }
+
+  const pool::Heap* heap() const;  // Null for a block of malloc's.
 
   bool describes(const void* block) const {
     return state.load(std::memory_order_acquire) >= kLive &&
@@ -32,12 +34,27 @@ struct Entry {
   }
 
   std::atomic<uintptr_t> state;
-  Entry* next;                          // Among the vacant, or in a quarantine.
-  Record record;                        // Constant from kLive until kLeaving.
-  std::atomic<const pool::Heap*> heap;  // Null for a block of malloc's.
-  uint64_t number;                      // Its slab, and in the low half its place there.
+  Entry* next;      // Among the vacant, or in a quarantine.
+  Entry* previous;  // Not null just while it is in a quarantine; of no meaning for the oldest.
+  Record record;    // Constant from kLive until kLeaving.
+  std::atomic<Shelf*> shelf;
+  uint64_t number;     // Its slab, and in the low half its place there.
+  Links<Entry> links;  // On its shelf.
 };
-static_assert(sizeof(Entry) <= 128, "the first slab must need no mapping of its own");
+static_assert(sizeof(Entry) <= 256, "the first slab must need no mapping of its own");
+
+// The entries whose latest block was one heap's, vacant ones too: so reusing an entry for the same
+// heap needs no lock. It lasts for ever, as its heap does.
+struct Shelf {
+  const pool::Heap* heap;
+  List<Entry> entries;
+  std::atomic<size_t> live_bytes;
+};
+
+inline const pool::Heap* Entry::heap() const {
+  const Shelf* on = shelf.load(std::memory_order_acquire);
+  return on ? on->heap : nullptr;
+}
 
 // Entries by number, in slabs that double. Only at() needs no lock.
 class Entries {
@@ -62,8 +79,8 @@ class Entries {
   }
 
  private:
-  static constexpr size_t kMostSlabs = 25;
-  static constexpr size_t size_of(size_t slab) { return size_t{128} << slab; }
+  static constexpr size_t kMostSlabs = 26;
+  static constexpr size_t size_of(size_t slab) { return size_t{64} << slab; }
 
   static uint64_t after(uint64_t number) {
     const size_t slab = number >> 32;

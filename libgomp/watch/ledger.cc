@@ -46,6 +46,7 @@ class Quarantine {
  public:
   void push(Entry& entry) {
     entry.next = nullptr;
+    entry.previous = oldest_ ? newest_ : &entry;
     (oldest_ ? newest_->next : oldest_) = &entry;
     newest_ = &entry;
     bytes_ += entry.record.whole;
@@ -53,9 +54,18 @@ class Quarantine {
 
   bool exceeds(size_t most) const { return bytes_ > most; }
 
-  Entry& pop() {
-    bytes_ -= oldest_->record.whole;
-    return *std::exchange(oldest_, oldest_->next);
+  Entry& pop() { return remove(*oldest_); }
+
+  Entry& remove(Entry& entry) {
+    bytes_ -= entry.record.whole;
+    Entry* const previous = std::exchange(entry.previous, nullptr);
+    if (&entry == oldest_) {
+      oldest_ = entry.next;
+    } else {
+      previous->next = entry.next;
+      (entry.next ? entry.next->previous : newest_) = previous;
+    }
+    return entry;
   }
 
   void shrink(size_t most, Leavers& leavers, const Entry* spared = nullptr) {
@@ -72,13 +82,6 @@ class Quarantine {
       __builtin_prefetch(reinterpret_cast<void*>(address_of(oldest_->next) + offset));
   }
 
-  void remove_all_of(const pool::Heap& heap, Leavers& leavers) {
-    for (Entry* rest = std::exchange(*this, {}).oldest_; rest;) {
-      Entry& entry = *std::exchange(rest, rest->next);
-      entry.heap.load(kRelaxed) == &heap ? leavers.add(entry) : push(entry);
-    }
-  }
-
  private:
   Entry* oldest_ = nullptr;
   Entry* newest_ = nullptr;
@@ -92,8 +95,32 @@ struct alignas(kCacheLine) Books {
   // Apart, so that one large free does not push out all the small blocks.
   Quarantine small, large;
   AddressMap<Entry*> of_malloc;  // By hidden address: malloc's blocks have no label to lead there.
+  AddressMap<Shelf*> shelves;    // By heap.
 };
 constinit Books books;
+
+// The caller of these three holds the lock.
+Shelf* shelf_of(const pool::Heap& heap) {
+  Shelf** shelf = books.shelves.find(&heap);
+  return shelf ? *shelf : nullptr;
+}
+
+Shelf* add_shelf(const pool::Heap& heap) {
+  auto* shelf = metadata::create<Shelf>();
+  if (!shelf || !books.shelves.insert(&heap, shelf)) return metadata::destroy(shelf), nullptr;
+  shelf->heap = &heap;
+  return shelf;
+}
+
+void move_to(Shelf* shelf, Entry& entry) {
+  Shelf* const old = entry.shelf.load(kRelaxed);
+  if (old == shelf) return;
+  if (old) old->entries.remove(&entry);
+  if (shelf) shelf->entries.push_back(&entry);
+  entry.shelf.store(shelf, std::memory_order_release);
+}
+
+bool is_small(const Entry& entry) { return entry.record.whole <= pool::kLargestSmall; }
 
 // For entries that are due. Threads may share a place, and nothing is lost when one ends.
 struct alignas(kCacheLine) Place {
@@ -125,9 +152,15 @@ const void* as_key(uintptr_t hidden) { return reinterpret_cast<const void*>(hidd
 
 Entry* take_due() { return own_place().due.exchange(nullptr, std::memory_order_acquire); }
 
-Entry* reserve() {
+Entry* reserve(const pool::Heap& heap, Entry* vacant) {
+  if (vacant && vacant->heap() == &heap) return vacant;
   const Lock lock(books.mutex);
-  return entries.take_vacant();
+  Entry* entry = vacant ? vacant : entries.take_vacant();
+  if (!entry || entry->heap() == &heap) return entry;
+  Shelf* shelf = shelf_of(heap);
+  if (!shelf && !(shelf = add_shelf(heap))) return entries.put_vacant(*entry), nullptr;
+  move_to(shelf, *entry);
+  return entry;
 }
 
 void give_back(Entry& entry) {
@@ -139,12 +172,13 @@ bool open_for_malloc(const Record& record) {
   const Lock lock(books.mutex);
   Entry* entry = entries.take_vacant();
   if (!entry) return false;
+  move_to(nullptr, *entry);
   entry->record = record;
   // A block that was given to free() has left its entry.
   Entry** stale = books.of_malloc.find(as_key(record.hidden_block));
   if (stale) entries.put_vacant(*std::exchange(*stale, entry));
   const bool added = stale || books.of_malloc.insert(as_key(record.hidden_block), entry);
-  added ? entry->open(nullptr) : entries.put_vacant(*entry);
+  added ? entry->open() : entries.put_vacant(*entry);
   return added;
 }
 
@@ -176,10 +210,15 @@ std::optional<Record> find_around(const void* address) {
 
 void for_each_live(const pool::Heap& heap, Callback<const void*, size_t> visit) {
   const Lock lock(books.mutex);
-  entries.for_each([&](const Entry& entry) {
-    if (entry.state == Entry::kLive && entry.heap == &heap)
-      visit(entry.record.block(), entry.record.size);
-  });
+  if (const Shelf* shelf = shelf_of(heap))
+    for (const Entry& entry : shelf->entries)
+      if (entry.state == Entry::kLive) visit(entry.record.block(), entry.record.size);
+}
+
+size_t live_bytes(const pool::Heap& heap) {
+  const Lock lock(books.mutex);
+  const Shelf* shelf = shelf_of(heap);
+  return shelf ? shelf->live_bytes.load(kRelaxed) : 0;
 }
 
 void quarantine(Entry& entry, Retire retire) {
@@ -188,7 +227,8 @@ void quarantine(Entry& entry, Retire retire) {
   Leavers leavers;
   {
     const Lock lock(books.mutex);
-    if (entry.record.whole <= pool::kLargestSmall) [[likely]] {
+    entry.shelf.load(kRelaxed)->live_bytes.fetch_sub(entry.record.size, kRelaxed);
+    if (is_small(entry)) [[likely]] {
       books.small.push(entry);
       // Only the holder of the lock fills a place.
       if (books.small.exceeds(kMostSmall) && !due.load(kRelaxed)) {
@@ -220,29 +260,28 @@ bool empty_quarantine(Retire retire) {
 }
 
 void remove_all_of(const pool::Heap& heap, Retire retire) {
-  const auto is_concerned = [&](const Entry& entry) {
-    return entry.state != Entry::kVacant && entry.heap == &heap;
-  };
+  Shelf* shelf = nullptr;
   Leavers leavers;
   {
     const Lock lock(books.mutex);
+    if (!(shelf = shelf_of(heap))) return;
     for (Place& place : places)
-      if (Entry* due = place.due; due && is_concerned(*due) && place.due.exchange(nullptr))
+      if (Entry* due = place.due; due && due->shelf == shelf && place.due.exchange(nullptr))
         leavers.add(*due);
-    books.large.remove_all_of(heap, leavers);
-    books.small.remove_all_of(heap, leavers);
-    entries.for_each([&](Entry& entry) {
-      if (entry.state == Entry::kLive && is_concerned(entry)) leavers.add(entry);
-    });
+    for (Entry& entry : shelf->entries) {
+      if (entry.previous)
+        leavers.add((is_small(entry) ? books.small : books.large).remove(entry));
+      else if (entry.state == Entry::kLive)
+        leavers.add(entry);
+    }
+    shelf->live_bytes = 0;
   }
   leavers.retire_all(retire);
   const auto others_are_retiring = [&] {
     const Lock lock(books.mutex);
-    bool found = false;
-    entries.for_each([&](const Entry& entry) {
-      found |= entry.state == Entry::kLeaving && is_concerned(entry);
-    });
-    return found;
+    while (!shelf->entries.empty() && shelf->entries.front()->state != Entry::kLeaving)
+      move_to(nullptr, *shelf->entries.front());
+    return !shelf->entries.empty();
   };
   while (others_are_retiring()) nap();
 }

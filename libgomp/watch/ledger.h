@@ -18,8 +18,9 @@ namespace ompmem::watch::ledger {
 // is waiting.
 Entry* take_due();
 
-// A vacant entry, or null. Like one that was due, it is filled in and opened, or given back.
-Entry* reserve();
+// An entry for a block of that heap: `vacant`, or any if that is null. Null if there is no memory.
+// Like one that was due, it is filled in and opened, or given back.
+Entry* reserve(const pool::Heap& heap, Entry* vacant = nullptr);
 void give_back(Entry& entry);
 
 inline pool::Label label_for(const Entry& entry) { return {entry.number, 1}; }
@@ -33,9 +34,11 @@ struct Latest {
 [[gnu::visibility("hidden"),
   gnu::tls_model("initial-exec")]] extern constinit thread_local Latest latest;
 
-inline void open(Entry& entry, const pool::Heap& heap) {
+inline void open(Entry& entry) {
   latest = {entry.record.hidden_block, &entry};
-  entry.open(&heap);
+  entry.shelf.load(std::memory_order_relaxed)
+      ->live_bytes.fetch_add(entry.record.size, std::memory_order_relaxed);
+  entry.open();
 }
 
 // These two are for malloc's blocks, which skip the quarantine.
@@ -76,6 +79,8 @@ void remove_all_of(const pool::Heap& heap, Retire retire);
 // `visit` runs under a lock, so it may not allocate. The second tells addresses and sizes.
 void for_each(Callback<const Record&> visit);
 void for_each_live(const pool::Heap& heap, Callback<const void*, size_t> visit);
+
+size_t live_bytes(const pool::Heap& heap);
 
 void on_fork(ForkPhase phase);
 

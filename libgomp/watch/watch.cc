@@ -138,10 +138,10 @@ Room room_from_heap(const Request& request, size_t size, Entry* due) {
     retire(due->record);
     due->state.store(Entry::kVacant, std::memory_order_release);
   }
-  Entry* entry = due ? due : ledger::reserve();
+  Entry* entry = ledger::reserve(request.heap, due);
   if (!entry) {
     flush_quarantine();
-    if (!(entry = ledger::reserve())) return {nullptr, nullptr, 0, false, kNoRecords};
+    if (!(entry = ledger::reserve(request.heap))) return {nullptr, nullptr, 0, false, kNoRecords};
   }
   const pool::Heap::Request wanted{.size = size,
                                    .alignment = request.alignment,
@@ -167,8 +167,8 @@ Room room_from_heap(const Request& request, size_t size, Entry* due) {
 bool suits(const Entry& due, const Request& request, size_t size) {
   const Record& record = due.record;
   return size <= record.whole && record.whole < size + size / 8 + pool::kMinAlignment &&
-         due.heap.load(std::memory_order_relaxed) == &request.heap && !record.inherited &&
-         !request.zeroed && is_aligned(record.extent().base, request.alignment);
+         due.heap() == &request.heap && !record.inherited && !request.zeroed &&
+         is_aligned(record.extent().base, request.alignment);
 }
 
 Room find_room(const Request& request, size_t size) {
@@ -199,7 +199,7 @@ pool::Allocation take_from_pool(const Request& request) {
     kRedZone.fill(base, front);
     kRedZone.fill(block + size, whole - front - size);
   }
-  ledger::open(*entry, request.heap);
+  ledger::open(*entry);
   if (!uses_patterns) sanitizers::note_allocated(record.extent(), request.zeroed);
   return {block};
 }
@@ -238,11 +238,7 @@ Entry* live_around(const void* address, const pool::Block& room) {
   return holds ? entry : nullptr;
 }
 
-size_t live_bytes(const pool::Heap& heap) {
-  size_t bytes = 0;
-  ledger::for_each_live(heap, [&](const void*, size_t size) { bytes += size; });
-  return bytes;
-}
+size_t live_bytes(const pool::Heap& heap) { return ledger::live_bytes(heap); }
 
 void free(Entry& entry, void* block, const void* caller) {
   if (!ledger::mark_freed(entry, block, caller)) [[unlikely]]

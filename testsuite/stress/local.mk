@@ -65,7 +65,8 @@ testsuite/stress/model-%.stress: $(STRESS_MODEL) testsuite/stress/model_test.cc 
 	$(STRESS_COMPILE) $^ $(STRESS_LIBS)
 testsuite/stress/units-%.stress: testsuite/unit/pool_model_test.cc testsuite/unit/pool_test.cc \
   testsuite/unit/untouchable_provider.h testsuite/unit/watch_test.cc \
-  testsuite/unit/heaps_test.cc testsuite/unit/search_test.cc testsuite/stress/core-%.o
+  testsuite/unit/heaps_test.cc testsuite/unit/search_test.cc testsuite/unit/growth_test.cc \
+  testsuite/stress/core-%.o
 	$(STRESS_COMPILE) $(GTEST_CFLAGS) $^ $(GTEST_LIBS) -ldl
 testsuite/stress/operations-fuzzer.stress: $(STRESS_MODEL) testsuite/stress/operations_fuzzer.cc \
   testsuite/stress/entries-fuzzer.o testsuite/stress/api-fuzzer.o testsuite/stress/core-fuzzer.o

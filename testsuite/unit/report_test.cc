@@ -5,6 +5,7 @@
 #include <random>
 
 #include "tools/report/live_blocks.h"
+#include "tools/report/range_map.h"
 #include "tools/report/timeline.h"
 
 namespace ompmem::tools {
@@ -19,6 +20,20 @@ TEST(LiveBlocks, AgreesWithAMapWhileItGrowsAndShrinks) {
     const bool inserts = random() % 8 < (step / 100000 % 2 == 0 ? 7 : 2);
     const auto old = inserts ? blocks.insert(address, {step, 0}) : blocks.remove(address);
     ASSERT_EQ(old ? old->size : 0, std::exchange(model[address], inserts ? step : 0)) << step;
+  }
+}
+
+TEST(RangeMap, GivesTheLatestRangeAroundAnAddress) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 50; ++round) {
+    RangeMap<int> map;
+    std::vector<std::optional<int>> model(140);
+    for (int step = 0; step < 40; ++step) {
+      const size_t begin = random() % 100, end = begin + random() % (2 << random() % 5);
+      map.cover(begin, end, step);
+      for (size_t at = begin; at < end; ++at) model[at] = step;
+      for (size_t at = 0; at < model.size(); ++at) ASSERT_EQ(map.at(at), model[at]) << at;
+    }
   }
 }
 

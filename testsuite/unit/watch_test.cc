@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
 #include <random>
 #include <thread>
 
@@ -125,6 +126,31 @@ TEST_F(Watched, ForgettingAHeapChecksAndDropsItsBlocksAlone) {
   watch::empty_quarantine();
   heap.trim();
   for (char* base : bases) EXPECT_TRUE(pool::Block::at(base)) << "it went back to the heap";
+}
+
+TEST_F(Watched, EachHeapsBlocksAndBytesAgreeWithAModel) {
+  std::mt19937 random(1);
+  pool::Heap* const heaps[] = {&heap, &other};
+  std::map<const void*, size_t> live[2];
+  for (int step = 0; step < 4000; ++step) {
+    const size_t which = random() % 2, size = 1 + random() % (64 << random() % 12);
+    auto& model = live[which];
+    if (random() % 700 == 0) {
+      watch::forget(*heaps[which]);
+      model.clear();
+    } else if (random() % 40 >= model.size()) {
+      model[allocate(*heaps[which], size)] = size;
+    } else {
+      free(static_cast<char*>(const_cast<void*>(model.extract(model.begin()).key())));
+    }
+    std::map<const void*, size_t> listed;
+    watch::ledger::for_each_live(*heaps[which],
+                                 [&](const void* block, size_t bytes) { listed[block] = bytes; });
+    ASSERT_EQ(listed, model) << "step " << step;
+    size_t sum = 0;
+    for (const auto& [block, bytes] : model) sum += bytes;
+    ASSERT_EQ(watch::live_bytes(*heaps[which]), sum) << "step " << step;
+  }
 }
 
 TEST_F(Watched, ForgettingAHeapWaitsForAThreadThatIsRetiringItsBlock) {

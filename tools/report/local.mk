@@ -3,7 +3,7 @@ REPORT_CORE = tools/report/advice.cc tools/report/advice.h tools/report/charts.c
   tools/report/charts.h tools/report/figures.h tools/report/live_blocks.h \
   tools/report/page_style.h tools/report/render.h tools/report/render_json.cc \
   tools/report/render_page.cc tools/report/render_text.cc tools/report/replay.cc \
-  tools/report/replay.h tools/report/array_finder.h \
+  tools/report/replay.h tools/report/array_finder.h tools/report/range_map.h \
   tools/report/summary.cc tools/report/summary.h tools/report/symbols.h tools/report/tables.cc \
   tools/report/tables.h tools/report/timeline.h tools/report/trace_file.cc \
   tools/report/trace_file.h tools/report/wording.cc tools/report/wording.h

@@ -6,6 +6,7 @@
 
 #include "tools/report/array_finder.h"
 #include "tools/report/live_blocks.h"
+#include "tools/report/range_map.h"
 
 namespace ompmem::tools {
 namespace {
@@ -285,9 +286,7 @@ class Replay {
   }
 
   std::optional<size_t> module_at(uint64_t address) const {
-    for (size_t index = result_.modules.size(); address != 0 && index-- > 0;)
-      if (result_.modules[index].holds(address)) return index;
-    return std::nullopt;
+    return address != 0 ? module_numbers_.at(address) : std::nullopt;
   }
 
   void begin_module(const Record& record) {
@@ -312,6 +311,8 @@ class Replay {
   void add_module(const LoadedModule& module) {
     const std::optional<size_t> old = module_at(module.start);
     if (old && result_.modules[*old] == module) return;
+    module_numbers_.cover(module.start, capped_sum(module.start, module.size),
+                          result_.modules.size());
     result_.modules.push_back(module);
     auto entry = site_numbers_.lower_bound({std::max<uint64_t>(module.start, 1), 0, 0});
     while (entry != site_numbers_.end() && module.holds(entry->first.address)) {
@@ -331,6 +332,7 @@ class Replay {
   LiveBlocks blocks_;
   std::map<SiteKey, size_t> site_numbers_;
   std::vector<SiteState> states_;
+  RangeMap<size_t> module_numbers_;
   ArrayFinder finder_;
   std::map<std::tuple<Holder, Obstacle, size_t, uint64_t, size_t>, size_t> array_numbers_;
   uint64_t live_in_maps_ = 0;

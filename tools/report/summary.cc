@@ -1,6 +1,8 @@
 #include "tools/report/summary.h"
 
+#include <algorithm>
 #include <cinttypes>
+#include <utility>
 
 #include "tools/report/wording.h"
 
@@ -54,11 +56,16 @@ void Summary::add(Replayed replayed) {
   for (size_t size_class = 0; size_class < kSizeClasses; ++size_class)
     for (unsigned kind = 0; kind < kKindCount; ++kind)
       sizes_[size_class][kind] += replayed.sizes[size_class][kind];
-  const auto later = std::find_if(processes_.begin(), processes_.end(), [&](const Process& other) {
-    return std::tie(other.rank, other.is_forked, other.pid) >
-           std::tie(replayed.process.rank, replayed.process.is_forked, replayed.process.pid);
-  });
-  processes_.insert(later, std::move(replayed.process));
+  processes_.push_back(std::move(replayed.process));
+  is_sorted_ = false;
+}
+
+const std::vector<Process>& Summary::processes() const {
+  if (!std::exchange(is_sorted_, true))
+    std::stable_sort(processes_.begin(), processes_.end(), [](const Process& a, const Process& b) {
+      return std::tie(a.rank, a.is_forked, a.pid) < std::tie(b.rank, b.is_forked, b.pid);
+    });
+  return processes_;
 }
 
 void Summary::add_array(const ArrayCopies& copies, const Replayed& replayed) {
@@ -114,7 +121,7 @@ Place Summary::place_of(const CallSite& site, const Replayed& replayed) {
 std::vector<std::string> Summary::notes() const {
   std::vector<std::string> notes = notes_;
   const auto note = [&](const char* what, bool (*test)(const Process&), const char* meaning) {
-    const std::string names = traces_where(processes_, test);
+    const std::string names = traces_where(processes(), test);
     if (!names.empty()) notes.push_back(what + names + meaning);
   };
   note(

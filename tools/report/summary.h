@@ -57,7 +57,7 @@ class Summary {
   void add_note(std::string note) { notes_.push_back(std::move(note)); }
 
   // In the order of their ranks.
-  const std::vector<Process>& processes() const { return processes_; }
+  const std::vector<Process>& processes() const;  // By rank.
   const Histogram& sizes() const { return sizes_; }
   // Reasons to doubt the figures or the places.
   std::vector<std::string> notes() const;
@@ -86,7 +86,8 @@ class Summary {
   void add_array(const ArrayCopies& copies, const Replayed& replayed);
 
   Loader loader_;
-  std::vector<Process> processes_;
+  mutable std::vector<Process> processes_;  // Sorted when they are asked for.
+  mutable bool is_sorted_ = true;
   Histogram sizes_{};
   std::map<std::tuple<Place, unsigned, unsigned, bool>, Site> sites_;
   std::map<std::tuple<Place, tracing::advice::Holder, tracing::format::Obstacle>, Array> arrays_;

@@ -13,7 +13,9 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
+#include "tools/report/range_map.h"
 #include "tools/report/symbols.h"
 
 namespace ompmem::tools {
@@ -69,6 +71,30 @@ std::vector<Dwarf_Die> children_of(Dwarf_Die parent) {
   return children;
 }
 
+template <class Test>
+std::vector<Dwarf_Die> descendants_where(Dwarf_Die root, Test test) {
+  std::vector<Dwarf_Die> found;
+  for (std::vector<Dwarf_Die> pending = {root}; !pending.empty();) {
+    Dwarf_Die die = pending.back();
+    pending.pop_back();
+    if (test(&die)) found.push_back(die);
+    for (const Dwarf_Die& child : children_of(die)) pending.push_back(child);
+  }
+  return found;
+}
+
+// From an address to the first of these whose code holds it.
+RangeMap<Dwarf_Die> by_address(std::vector<Dwarf_Die> dies) {
+  RangeMap<Dwarf_Die> map;
+  for (; !dies.empty(); dies.pop_back()) {
+    Dwarf_Addr base = 0, begin = 0, end = 0;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(&dies.back(), at, &base, &begin, &end)) > 0;)
+      map.cover(begin, end, dies.back());
+  }
+  return map;
+}
+
+// Each index is made at its first use, so that no question looks through a whole unit or table.
 class ElfFile {
  public:
   // The path comes from a trace, and may by now name anything.
@@ -100,8 +126,7 @@ class ElfFile {
 
   SourceLine look_up(uint64_t address) {
     SourceLine place;
-    Dwarf_Die unit;
-    if (dwarf_ && find_unit(address, unit)) place = look_up_in(unit, address);
+    if (const std::optional<Dwarf_Die> unit = unit_at(address)) place = look_up_in(*unit, address);
     if (place.function.empty()) place.function = symbol_at(address);
     return place;
   }
@@ -126,71 +151,66 @@ class ElfFile {
 
   std::map<uint64_t, Object> read_objects() const {
     std::map<uint64_t, Object> objects;
-    find_symbol([&](const GElf_Sym& symbol, const char* name) {
+    for_each_symbol([&](const GElf_Sym& symbol, const char* name) {
       if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size != 0 &&
           symbol.st_size > objects[symbol.st_value].size)
         objects[symbol.st_value] = {symbol.st_size, name, {}};
-      return false;
     });
     return objects;
   }
 
-  // Only the debugging information tells a common block from a C variable that ends in '_'.
-  std::string common_block(std::string_view symbol) const {
-    if (!dwarf_ || !symbol.ends_with('_') || symbol.starts_with('_')) return {};
+  std::vector<Dwarf_Die> units() const {
+    std::vector<Dwarf_Die> all;
     Dwarf_Die unit;
     for (Dwarf_CU* next = nullptr;
-         dwarf_get_units(dwarf_.get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
-      for (std::vector<Dwarf_Die> pending = {unit}; !pending.empty();) {
-        Dwarf_Die die = pending.back();
-        pending.pop_back();
-        if (dwarf_tag(&die) == DW_TAG_common_block) {
-          const char* name = text_attribute(&die, DW_AT_name);
-          if (name != nullptr && std::string(name) + '_' == symbol)
-            return std::string("common /") + name + '/';
-        }
-        for (const Dwarf_Die& child : children_of(die)) pending.push_back(child);
-      }
-    }
-    return {};
+         dwarf_get_units(dwarf_.get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0;)
+      all.push_back(unit);
+    return all;
+  }
+
+  std::set<std::string> read_common_blocks() const {
+    std::set<std::string> names;
+    const auto is_one = [](Dwarf_Die* die) { return dwarf_tag(die) == DW_TAG_common_block; };
+    for (const Dwarf_Die& unit : units())
+      for (Dwarf_Die& die : descendants_where(unit, is_one))
+        if (const char* name = text_attribute(&die, DW_AT_name)) names.insert(name);
+    return names;
+  }
+
+  // Only the debugging information tells a common block from a C variable that ends in '_'.
+  std::string common_block(std::string_view symbol) {
+    if (!dwarf_ || !symbol.ends_with('_') || symbol.starts_with('_')) return {};
+    if (!common_blocks_) common_blocks_ = read_common_blocks();
+    const std::string name(symbol.substr(0, symbol.size() - 1));
+    return common_blocks_->contains(name) ? "common /" + name + '/' : std::string();
   }
 
   // Not every compiler writes the index that dwarf_addrdie needs.
-  bool find_unit(uint64_t address, Dwarf_Die& unit) const {
-    if (dwarf_addrdie(dwarf_.get(), address, &unit) != nullptr) return true;
-    Dwarf_CU* next = nullptr;
-    while (dwarf_get_units(dwarf_.get(), next, &next, nullptr, nullptr, &unit, nullptr) == 0)
-      if (dwarf_haspc(&unit, address) > 0) return true;
-    return false;
+  std::optional<Dwarf_Die> unit_at(uint64_t address) {
+    if (!dwarf_) return std::nullopt;
+    if (Dwarf_Die unit; dwarf_addrdie(dwarf_.get(), address, &unit) != nullptr) return unit;
+    if (!units_) units_ = by_address(units());
+    return units_->at(address);
   }
 
-  // At any depth: outlined regions and contained procedures lie outside their parents' code.
-  const std::vector<Dwarf_Die>& functions_of(Dwarf_Die unit) {
-    const auto [entry, is_new] = functions_.try_emplace(dwarf_dieoffset(&unit));
-    std::vector<Dwarf_Die> pending;
-    if (is_new) pending.push_back(unit);
-    while (!pending.empty()) {
-      Dwarf_Die die = pending.back();
-      pending.pop_back();
-      if (dwarf_tag(&die) == DW_TAG_subprogram &&
-          (dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges)))
-        entry->second.push_back(die);
-      for (const Dwarf_Die& child : children_of(die)) pending.push_back(child);
-    }
-    return entry->second;
+  // A unit's functions count at any depth: outlined regions and contained procedures lie outside
+  // their parents' code.
+  std::optional<Dwarf_Die> scope_at(Dwarf_Die outer, bool is_unit, uint64_t address) {
+    const auto is_function = [](Dwarf_Die* die) { return dwarf_tag(die) == DW_TAG_subprogram; };
+    const auto [entry, is_new] = scopes_.try_emplace(outer.addr);
+    if (is_new)
+      entry->second =
+          by_address(is_unit ? descendants_where(outer, is_function) : children_of(outer));
+    return entry->second.at(address);
   }
 
   // The function with that address, and then those that were inlined into it there.
   std::vector<Dwarf_Die> frames_at(Dwarf_Die unit, uint64_t address) {
-    std::vector<Dwarf_Die> frames, scopes = functions_of(unit);
-    for (;;) {
-      const auto scope = std::find_if(scopes.begin(), scopes.end(), [address](Dwarf_Die& die) {
-        return dwarf_haspc(&die, address) > 0;
-      });
-      if (scope == scopes.end()) return frames;
+    std::vector<Dwarf_Die> frames;
+    for (std::optional<Dwarf_Die> scope = scope_at(unit, true, address); scope;
+         scope = scope_at(*scope, false, address))
       if (dwarf_tag(&*scope) != DW_TAG_lexical_block) frames.push_back(*scope);
-      scopes = children_of(*scope);
-    }
+    return frames;
   }
 
   // The innermost frame in the user's own files, or else the outermost.
@@ -214,14 +234,26 @@ class ElfFile {
     return place;
   }
 
-  std::string symbol_at(uint64_t address) const {
-    return demangled(find_symbol([address](const GElf_Sym& symbol, const char*) {
-      return GELF_ST_TYPE(symbol.st_info) == STT_FUNC && address - symbol.st_value < symbol.st_size;
-    }));
+  // Of symbols that overlap, the first counts.
+  RangeMap<const char*> read_functions() const {
+    std::vector<std::pair<GElf_Sym, const char*>> symbols;
+    for_each_symbol([&](const GElf_Sym& symbol, const char* name) {
+      if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC) symbols.emplace_back(symbol, name);
+    });
+    RangeMap<const char*> functions;
+    for (; !symbols.empty(); symbols.pop_back()) {
+      const auto& [symbol, name] = symbols.back();
+      functions.cover(symbol.st_value, capped_sum(symbol.st_value, symbol.st_size), name);
+    }
+    return functions;
   }
 
-  // The name of the first that is accepted, or null.
-  const char* find_symbol(const std::function<bool(const GElf_Sym&, const char*)>& accept) const {
+  std::string symbol_at(uint64_t address) {
+    if (!functions_) functions_ = read_functions();
+    return demangled(functions_->at(address).value_or(nullptr));
+  }
+
+  void for_each_symbol(const std::function<void(const GElf_Sym&, const char*)>& visit) const {
     for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) {
       GElf_Shdr header;
       if (gelf_getshdr(section, &header) == nullptr ||
@@ -230,16 +262,17 @@ class ElfFile {
       Elf_Data* table = elf_getdata(section, nullptr);
       GElf_Sym symbol;
       for (int index = 0; gelf_getsym(table, index, &symbol) != nullptr; ++index)
-        if (const char* name = elf_strptr(elf_.get(), header.sh_link, symbol.st_name);
-            name != nullptr && accept(symbol, name))
-          return name;
+        if (const char* name = elf_strptr(elf_.get(), header.sh_link, symbol.st_name))
+          visit(symbol, name);
     }
-    return nullptr;
   }
 
   std::unique_ptr<Elf, decltype(&elf_end)> elf_{nullptr, elf_end};
   std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf_{nullptr, dwarf_end};
-  std::map<Dwarf_Off, std::vector<Dwarf_Die>> functions_;
+  std::optional<RangeMap<Dwarf_Die>> units_;
+  std::map<const void*, RangeMap<Dwarf_Die>> scopes_;  // By the entry that they are in.
+  std::optional<RangeMap<const char*>> functions_;
+  std::optional<std::set<std::string>> common_blocks_;
   std::optional<std::map<uint64_t, Object>> objects_;
 };
 
