@@ -45,7 +45,7 @@ ompmem_status DeferredFrees::close() {
   };
   while (Queue* queue = queues_.pop_front()) {
     drop(queue->entries);
-    metadata::destroy(queue);
+    queues_by_key_.erase(queue);
   }
   drop(batch_.entries);
   drop(spare_entries_);
@@ -95,17 +95,14 @@ ompmem_status DeferredFrees::await_marker(const LiveBlock& block, const void* ca
   Queue* queue = nullptr;
   {
     const Lock lock(mutex_);
-    queue = queues_.back();
-    while (queue &&
-           (queue->id != marker.place.queue || queue->device.plugin != marker.device.plugin))
-      queue = queue == queues_.front() ? nullptr : queue->links.previous;
-    const bool is_new = !queue;
-    if (is_new &&
-        !(queue = metadata::create<Queue>(Queue{marker.device, marker.place.queue, {}, false, {}})))
+    const std::pair key(address_of(marker.device.plugin), marker.place.queue);
+    queue = queues_by_key_.first_where([&](const Queue& it) { return it.key >= key; });
+    const bool is_new = !queue || queue->key != key;
+    if (is_new && !(queue = queues_by_key_.insert({marker.device, key, {}, false, {}})))
       return fail_for_metadata();
     Entry* entry = nullptr;
     if (const ompmem_status status = enter(block, caller, entry)) {
-      if (is_new) metadata::destroy(queue);
+      if (is_new) queues_by_key_.erase(queue);
       return status;
     }
     entry->marker = marker.place;
@@ -170,7 +167,7 @@ DeferredFrees::Queue* DeferredFrees::leave(Queue& queue) {
   queue.is_busy = false;
   if (queue.entries.empty()) {
     queues_.remove(&queue);
-    metadata::destroy(&queue);
+    queues_by_key_.erase(&queue);
   }
   return next;
 }

@@ -10,6 +10,7 @@
 #include "libgomp/pool/pending_frees.h"
 #include "libgomp/support/address_map.h"
 #include "libgomp/support/buffer.h"
+#include "libgomp/support/ordered_set.h"
 
 namespace ompmem::heaps {
 
@@ -63,8 +64,8 @@ class DeferredFrees final : public pool::PendingFrees {
 
   struct Queue {
     PluginDevice device;
-    uint64_t id;
-    List<Entry> entries;  // Never empty unless it is busy.
+    std::pair<uintptr_t, uint64_t> key;  // The plugin, and its number for the queue.
+    List<Entry> entries;                 // Never empty unless it is busy.
     bool is_busy = false;
     Links<Queue> links;
 
@@ -101,6 +102,7 @@ class DeferredFrees final : public pool::PendingFrees {
   AddressMap<bool> addresses_;
   Batch batch_;
   FencePacing pacing_;
+  OrderedSet<Queue, &Queue::key> queues_by_key_;
   List<Queue> queues_;  // The oldest first.
   List<Entry> spare_entries_;
 };

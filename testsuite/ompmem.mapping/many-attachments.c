@@ -1,6 +1,7 @@
 // Random attachments on two devices, whose holders lie in USM chunks that come and go. A region
 // sees a device's address in just the pointers that are attached on its device.
 // test-needs: nvptx
+// test-links: linked
 // test-backends: cuda-sim
 // test-run: OMPMEM_SIM_DEVICES=2
 #include "testsuite/support/offload.h"
