@@ -1,6 +1,5 @@
 // Usage: growth CASE SIZE
 // Prints the processor time of one operation, in nanoseconds, when there are so many of something.
-#define _GNU_SOURCE
 #include <omp.h>
 #include <ompmem.h>
 #include <stdbool.h>
@@ -85,7 +84,7 @@ static double nested_pins(void) { return pin_and_unpin(0, 1); }
 
 static double growing_heap(void) {
   const char source[64] = {0};
-  const ompmem_pool pool = new_pool();
+  ompmem_pool pool = new_pool();
   start();
   for (size_t i = 0; i < size; i++) {
     must(ompmem_pool_alloc(pool, MIB, &blocks[i]));
@@ -96,7 +95,7 @@ static double growing_heap(void) {
 }
 
 static double reserve(void) {
-  const ompmem_pool pool = new_pool();
+  ompmem_pool pool = new_pool();
   must(ompmem_pool_reserve(pool, size * 20 * PAGE));
   fill(pool, (size_t)17 * PAGE);
   query(blocks[size - 1]);
@@ -186,7 +185,7 @@ static double pool_lives(void) {
   enum { LIVES = 500 };
   start();
   for (int i = 0; i < LIVES; i++) {
-    const ompmem_pool pool = new_pool();
+    ompmem_pool pool = new_pool();
     ompmem_pool_stats stats = OMPMEM_POOL_STATS_INIT;
     must(ompmem_pool_alloc(pool, 64, blocks));
     must(ompmem_pool_get_stats(pool, &stats));
@@ -231,7 +230,7 @@ static double fork_after_pools(void) {
 }
 
 static double last_pool(void) {
-  const ompmem_pool pool = used_pools()[size - 1];
+  ompmem_pool pool = used_pools()[size - 1];
   start();
   for (int i = 0; i < PAIRS; i++) {
     must(ompmem_pool_alloc(pool, 64, blocks));
@@ -245,13 +244,14 @@ static double allocators(void) {
   const omp_alloctrait_t trait = {omp_atk_pool_size, (omp_uintptr_t)16 * MIB};
   for (size_t i = 0; i < size; i++) all[i] = omp_init_allocator(omp_default_mem_space, 1, &trait);
   start();
-  for (size_t round = 0; round < PAIRS / size; round++) {
+  size_t pairs = 0;
+  for (; pairs < PAIRS; pairs += size) {
     for (size_t i = 0; i < size; i++) {
       void* volatile block = omp_alloc(64, all[i]);
       omp_free(block, all[i]);
     }
   }
-  return each_of(PAIRS);
+  return each_of(pairs);
 }
 
 #define CASE(name) \

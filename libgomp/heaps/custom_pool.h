@@ -32,7 +32,7 @@ class CustomPool {
     const AddressIndex::Found found = all_blocks_.find(address, [&](const AddressIndex::Entry& it) {
       return accept(static_cast<Pool*>(it.owner));
     });
-    if (!found) return {};
+    if (!found.original) return {};
     const Record& record = *static_cast<const Record*>(found.original);
     return {{static_cast<Pool*>(found.owner), found.begin, found.size(), record.label},
             record.starts_in_heap};

@@ -143,6 +143,7 @@ Failure Registrations::release(Interval range) {
       return plugin_.fail(device_, "unpin a buffer");
     held_.remove(ours);
     AddressIndex::Entry* const entry = registered.find(ours.base()).original;
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): every held range has an entry.
     registered.erase(*entry);
     metadata::destroy(entry);
   }

@@ -22,7 +22,9 @@ static ompmem_provider provider;
 static void toggle(int index, int device) {
   // GCC 12 does not count these clauses as uses of the holder.
   __attribute__((unused)) struct holder* holder = holders[index];
-  if ((is_attached[index][device] ^= true)) {
+  is_attached[index][device] ^= true;
+  // NOLINTNEXTLINE(bugprone-branch-clone): it does not see the directives.
+  if (is_attached[index][device]) {
 #pragma omp target enter data device(device) map(to : holder[:1], holder->items[:4])
   } else {
 #pragma omp target exit data device(device) map(release : holder->items[:4])

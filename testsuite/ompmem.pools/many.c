@@ -22,7 +22,7 @@ static void use_pools(unsigned seed, int least_steps) {
     uintptr_t** place = &held[rand_r(&seed) % HELD];
     if (*place) CHECK_EQ(**place, (uintptr_t)place);
     CHECK_EQ(ompmem_free(*place), OMPMEM_SUCCESS);
-    const ompmem_pool pool = pools[rand_r(&seed) % pool_count];
+    ompmem_pool pool = pools[rand_r(&seed) % pool_count];
     CHECK_EQ(ompmem_pool_alloc(pool, 64, (void**)place), OMPMEM_SUCCESS);
     ompmem_pointer_info info = OMPMEM_POINTER_INFO_INIT;
     CHECK(ompmem_query(*place, &info) == OMPMEM_SUCCESS && info.pool == pool);
@@ -72,7 +72,7 @@ static void add_pool(void) {
 
 static void destroy_pools(void) {
   while (pool_count > 0) {
-    const ompmem_pool pool = pools[--pool_count];
+    ompmem_pool pool = pools[--pool_count];
     ompmem_pool_stats stats = OMPMEM_POOL_STATS_INIT;
     CHECK_EQ(ompmem_pool_get_stats(pool, &stats), OMPMEM_SUCCESS);
     CHECK_EQ(stats.live_bytes, 0);
