@@ -238,7 +238,12 @@ class ThreadCache : CacheFlags {
   template <class Action>
   void for_each_bin(uint16_t account, Action action);
   void empty(uint16_t account, bool return_blocks);
-  QuotaCredit& credit_for(uint64_t key) const { return credits_[key & credit_mask_]; }
+  QuotaCredit& credit_for(uint64_t key) {
+    // A branch, so that the usual address waits for no load.
+    if (credit_mask_ == kFirstCredits - 1) [[likely]]
+      return first_credits_[key % kFirstCredits];
+    return credits_[key & credit_mask_];
+  }
   void note_eviction();
   void use_credits(QuotaCredit* credits, size_t count);
   void return_credits(const Quota* quota);

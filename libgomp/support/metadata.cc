@@ -11,7 +11,7 @@ namespace ompmem::metadata {
 namespace {
 
 constexpr size_t kSlabSize = 256 * kKiB;
-constexpr size_t kLargestInSlab = 16 * kKiB;
+constexpr size_t kLargestInSlab = 24 * kKiB;  // A heap fits, and so needs no mapping of its own.
 
 struct FreeRecord {
   FreeRecord* next;
