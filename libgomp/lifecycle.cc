@@ -14,7 +14,8 @@
 #include "libgomp/plugins/plugins.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/runtimes/runtimes.h"
-#include "libgomp/support/fork_window.h"
+#include "libgomp/support/entry_scope.h"
+#include "libgomp/support/keep_dlerror.h"
 #include "libgomp/support/loaded_objects.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/support/settings.h"
@@ -57,6 +58,7 @@ void on_fork(ForkPhase phase) {
 [[gnu::constructor]] void on_load() {
   const KeepErrno keep;
   handle_forks(on_fork);
+  KeepDlerror::prepare();
   // Before the program can change its directory. Otherwise the settings wait for their first use.
   if (!environment("OMPMEM_TRACE").empty()) tracing::decide_outputs();
   // Before the program can make libgomp load its plugins, or hold the loader's lock in a thread.
@@ -68,9 +70,12 @@ void on_fork(ForkPhase phase) {
 
 // After the program's own destructors, which may still free.
 [[gnu::destructor]] void on_exit() {
+  const EntryScope entry;
+  // A signal handler may have called exit while the thread holds what these need.
+  if (!Hold::any(Hold::kRecords)) tracing::finish_at_exit();
+  if (Hold::any()) return;
   modes::explain_lock_limit();
   modes::report_idle_settings();
-  tracing::finish_at_exit();
   watch::check_at_exit();
 }
 

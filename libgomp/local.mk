@@ -66,7 +66,11 @@ libgomp_libcore_la_SOURCES = \
   libgomp/support/address_index.h libgomp/support/address_map.h libgomp/support/bits.h \
   libgomp/support/buffer.h libgomp/support/callback.h libgomp/support/constants.h \
   libgomp/support/driver_scope.h libgomp/support/export.h libgomp/support/failure.h \
-  libgomp/support/fork_window.cc libgomp/support/fork_window.h libgomp/support/handle_table.h \
+  libgomp/support/entry_scope.cc libgomp/support/entry_scope.h libgomp/support/handle_table.h \
+  libgomp/support/hold.h libgomp/support/keep_dlerror.h libgomp/support/shelter.cc \
+  libgomp/support/shelter.h libgomp/support/thread_stack.cc libgomp/support/thread_stack.h \
+  libgomp/support/variables.cc libgomp/support/variables.h libgomp/tracing/truncation.cc \
+  libgomp/tracing/truncation.h \
   libgomp/support/imports.cc libgomp/support/imports.h libgomp/support/last_error.cc \
   libgomp/support/last_error.h libgomp/support/list.h libgomp/support/loaded_objects.cc \
   libgomp/support/loaded_objects.h libgomp/support/lock_rank.h libgomp/support/memory_kind.h \

@@ -68,7 +68,7 @@ class ErrorsReturn {
 }  // namespace
 
 int discard(MPI_Comm comm, MPI_Message& message, MPI_Count bytes, MPI_Status* status) {
-  char small[16384];
+  char small[2048];
   if (static_cast<size_t>(bytes) <= sizeof small)
     return MPI_Mrecv(small, sizeof small, MPI_PACKED, &message, status);
   const size_t units = pieces_in(bytes, kUnit);

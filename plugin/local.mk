@@ -1,3 +1,5 @@
+# A plugin runs in a shelter, so its frames may be large.
+PLUGIN_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS) -Wno-frame-larger-than
 PLUGIN_LINK = $(LIBC_ONLY_LINK) -module -avoid-version -Wl,-Bsymbolic-functions \
   -Wl,--version-script=$(srcdir)/config/plugin.map
 PLUGIN_SOURCES_COMMON = libgomp/support/no_libstdcxx.cc plugin/driver_library.h plugin/pci_node.h \
@@ -11,7 +13,7 @@ libompmem_plugin_cuda_la_SOURCES = $(PLUGIN_SOURCES_COMMON) \
   plugin/cuda/capture.h plugin/cuda/fence.cc plugin/cuda/lifetime.cc plugin/cuda/lifetime.h \
   plugin/cuda/markers.cc plugin/cuda/sharing.cc \
   plugin/cuda/driver.cc plugin/cuda/driver.h plugin/cuda/plugin.cc plugin/cuda/ranges.cc
-libompmem_plugin_cuda_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)
+libompmem_plugin_cuda_la_CXXFLAGS = $(PLUGIN_CXXFLAGS)
 libompmem_plugin_cuda_la_LIBADD = -ldl -lpthread
 libompmem_plugin_cuda_la_LDFLAGS = -module
 libompmem_plugin_cuda_la_LINK = $(PLUGIN_LINK)
@@ -45,7 +47,7 @@ libompmem_plugin_hsa_la_SOURCES = $(PLUGIN_SOURCES_COMMON) \
   plugin/hsa/runtime.cc plugin/hsa/runtime.h libgomp/support/imports.cc plugin/hsa/xnack.cc plugin/hsa/xnack.h \
   plugin/hsa/topology.cc plugin/hsa/topology.h \
   plugin/hsa/transfers.cc
-libompmem_plugin_hsa_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS) $(HSA_CFLAGS)
+libompmem_plugin_hsa_la_CXXFLAGS = $(PLUGIN_CXXFLAGS) $(HSA_CFLAGS)
 libompmem_plugin_hsa_la_LIBADD = -ldl -lpthread
 libompmem_plugin_hsa_la_LDFLAGS = -module
 libompmem_plugin_hsa_la_LINK = $(PLUGIN_LINK)

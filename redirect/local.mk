@@ -41,7 +41,7 @@ libompmem_redirect_la_LINK = $(LIBC_ONLY_LINK) -module -avoid-version -Wl,-z,und
 
 # The pinned mode links or preloads this one, which leaves libompmem undefined too.
 lib_LTLIBRARIES += libompmem-track.la
-libompmem_track_la_SOURCES = redirect/track.cc
+libompmem_track_la_SOURCES = libgomp/support/imports.cc redirect/track.cc
 libompmem_track_la_CXXFLAGS = $(REDIRECT_CXXFLAGS) -ftls-model=initial-exec
 libompmem_track_la_LIBADD = -ldl
 libompmem_track_la_LDFLAGS = -module

@@ -7,6 +7,8 @@
 #include <atomic>
 
 #include "libgomp/openmp/modes.h"
+#include "libgomp/support/keep_dlerror.h"
+#include "libgomp/support/process.h"
 
 #define INTERPOSED [[gnu::weak, gnu::visibility("default")]]
 
@@ -28,6 +30,8 @@ class Next {
   [[gnu::noinline]] Function* find() {
     static constinit thread_local bool searching = false;
     if (searching) return nullptr;
+    const KeepErrno keep_errno;
+    const KeepDlerror keep_dlerror;
     searching = true;
     function_ = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name_));
     absent_ = !function_;

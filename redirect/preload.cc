@@ -186,7 +186,7 @@ void decide() {
   if (owner && !is_own_executable(owner)) {
     stage = has_flag(executable()) ? Stage::kDone : Stage::kHelper;
   } else if (owner || has_openmp_runtime()) {
-    if (char path[PATH_MAX]; !owner && realpath(kOwnExecutable, path))
+    if (static char path[PATH_MAX]; !owner && realpath(kOwnExecutable, path))
       setenv(kOwnerVariable, path, 1);
     start();
   } else if ((is_named && !imports_any(executable(), "execv", "execl")) ||

@@ -14,6 +14,12 @@ namespace {
 
 constexpr int kUsageError = 2;
 
+// CLI11 would take the next option, or the "--" before the program, for a forgotten file's name.
+std::string check_file_name(const std::string& word) {
+  if (!word.starts_with('-') || word == "-") return "";
+  return "\"" + word + "\" stands where the file's name should; name a file, or write ./" + word;
+}
+
 CLI::App* add_info(CLI::App& app, InfoOptions& options) {
   CLI::App* command = app.add_subcommand("info", "Show what can be pinned here, and try it");
   command->add_flag("--json", options.json, "Print JSON");
@@ -37,7 +43,8 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
       ->type_name("SIZE");
   command->add_flag("--stats", options.stats, "Print statistics at exit");
   command->add_option("--trace", options.trace, "Record a trace for 'ompmem report'")
-      ->type_name("FILE");
+      ->type_name("FILE")
+      ->check(check_file_name);
   command->footer("The program comes last: ompmem run [OPTIONS] [--] PROGRAM [ARGUMENT...]");
   return command;
 }
@@ -59,7 +66,8 @@ CLI::App* add_report(CLI::App& app, ReportOptions& options) {
   CLI::App* command = app.add_subcommand("report", "Summarise traces, and advise what to pin");
   command->add_option("TRACE", options.traces, "Files that --trace wrote")->required();
   command->add_option("-o,--output", options.output, "Write a web page, or the JSON, to this file")
-      ->type_name("FILE");
+      ->type_name("FILE")
+      ->check(check_file_name);
   command->add_flag("--json", options.json, "Give the figures, tables and advice as JSON");
   return command;
 }
@@ -103,6 +111,11 @@ int dispatch(int count, char** arguments) {
 int main(int count, char** arguments) {
   try {
     return ompmem::tools::dispatch(count, arguments);
+  } catch (const std::bad_alloc&) {
+    ompmem::report_error(
+        "out of memory: a report needs room for every call site and live block of its traces; "
+        "raise 'ulimit -v' or the job's memory limit, or give it fewer traces at a time");
+    return 1;
   } catch (const std::exception& error) {
     ompmem::report_error("%s", error.what());
     return 1;

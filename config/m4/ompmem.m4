@@ -20,7 +20,10 @@ AC_DEFUN([OMPMEM_WARNINGS], [
   AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
   WARNINGS="-Wall -Wextra"
   AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
-  AC_SUBST([WARNINGS])])
+  AC_SUBST([WARNINGS])
+  # Every call must work on a stack of 16 KiB. A sanitizer pads the frames, and enlarges the stacks.
+  AS_CASE(["$CXX $CXXFLAGS"], [*-fsanitize=*], [], [FRAME_BOUND=-Wframe-larger-than=3072])
+  AC_SUBST([FRAME_BOUND])])
 
 # HOST_ONLY keeps GCC from running offload compilers, which may not suit the installed ptxas.
 AC_DEFUN([OMPMEM_HOST_ONLY_FLAG], [

@@ -5,10 +5,13 @@
 #include <cstring>
 
 #include "libgomp/heaps/pool.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/export.h"
-#include "libgomp/support/fork_window.h"
 
 namespace ompmem::api {
+
+// What a call returns that interrupts another. To set the error's text could take a lock.
+inline constexpr ompmem_status kInterrupting = OMPMEM_ERROR_UNSUPPORTED;
 
 inline ompmem_status require(const void* pointer, const char* name) {
   if (pointer) return OMPMEM_SUCCESS;
@@ -26,7 +29,8 @@ ompmem_status clear(T* result, const char* name) {
 // Runs `make(handle)` and stores the handle that it gives.
 template <class Opaque, class Make>
 ompmem_status make_handle(Opaque* result, Make make) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   Handle handle = 0;
   ompmem_status status = clear(result, "the place for the handle");
   if (!status && !(status = make(handle))) *result = reinterpret_cast<Opaque>(handle);
@@ -35,14 +39,16 @@ ompmem_status make_handle(Opaque* result, Make make) {
 
 template <class Action>
 ompmem_status with(ompmem_provider handle, Action action) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   providers::Provider* provider = providers::Provider::find(address_of(handle));
   return provider ? action(*provider) : OMPMEM_ERROR_INVALID_HANDLE;
 }
 
 template <class Action>
 ompmem_status with(ompmem_pool handle, Action action) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   heaps::Pool* pool = heaps::Pool::find(address_of(handle));
   return pool ? action(*pool) : OMPMEM_ERROR_INVALID_HANDLE;
 }

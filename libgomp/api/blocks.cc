@@ -38,7 +38,8 @@ ompmem_status store(const Pool& pool, pool::Allocation made, size_t size, void**
 // Runs `action` on the live block that starts there, which must be of `only` if that is given.
 template <class Action>
 ompmem_status with_block(const void* address, const Pool* only, Action action) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   const LiveBlock block = locate(address, only);
   if (block.address == address && is_live(block, true)) return action(block);
   return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
@@ -181,7 +182,8 @@ OMPMEM_EXPORT ompmem_status ompmem_free_on_signal(void* block, uint64_t signal) 
 
 OMPMEM_EXPORT ompmem_status ompmem_alloc_near(size_t size, const ompmem_range* data, size_t count,
                                               int preferred, void** block, int* device) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   if (clear(block, "block") || (count != 0 && require(data, "data"))) return last_status();
   int unwanted = 0;
   return pointers::allocate_near(size, {data, count}, preferred, OMPMEM_CALLER, *block,
@@ -189,7 +191,8 @@ OMPMEM_EXPORT ompmem_status ompmem_alloc_near(size_t size, const ompmem_range* d
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_query(const void* address, ompmem_pointer_info* result) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   ompmem_pointer_info info;
   ompmem_status status = check_size(result, "info");
   if (!status && !(status = pointers::describe(address, info))) write(info, result);

@@ -10,8 +10,8 @@
 #include "libgomp/pointers/transfers.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/driver_scope.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/export.h"
-#include "libgomp/support/fork_window.h"
 #include "libgomp/support/last_error.h"
 
 namespace ompmem::api {
@@ -94,7 +94,6 @@ ompmem_status copy_range(void* to, const void* from, size_t size, Handle* transf
     return fail(OMPMEM_ERROR_INVALID_ARGUMENT,
                 "the %zu bytes at %p and at %p overlap; copy by way of another buffer", size, to,
                 from);
-  const KeepErrno keep;
   return pointers::copy(to, from, size, transfer);
 }
 
@@ -105,22 +104,23 @@ using namespace ompmem;
 using namespace ompmem::api;
 
 OMPMEM_EXPORT ompmem_status ompmem_pin(void* address, size_t size, void** device_address) {
-  const OutsideForkWindow outside;
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   const ompmem_status status = pin(address, size, device_address);
   if (status != OMPMEM_SUCCESS && device_address) *device_address = nullptr;
   return status;
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_unpin(void* address, size_t size) {
-  const OutsideForkWindow outside;
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   const Interval range = checked_range(address, size);
   return range.empty() ? OMPMEM_ERROR_INVALID_ARGUMENT : pins::unpin(range);
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_prefetch(const void* address, size_t size, int device) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   return hint(address, size, device, "prefetch", [&](const Plugin& plugin, int owner, int target) {
     return !plugin.prefetch || plugin.prefetch(owner, address, size, target);
   });
@@ -128,7 +128,8 @@ OMPMEM_EXPORT ompmem_status ompmem_prefetch(const void* address, size_t size, in
 
 OMPMEM_EXPORT ompmem_status ompmem_advise(const void* address, size_t size, ompmem_advice advice,
                                           int device) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   const int number = std::bit_cast<int>(advice);  // C may pass any.
   if (number < OMPMEM_ADVICE_READ_MOSTLY || number > OMPMEM_ADVICE_NOT_ACCESSED_BY)
     return fail(OMPMEM_ERROR_INVALID_ARGUMENT, "%d is no advice; pass an OMPMEM_ADVICE_ value",
@@ -141,7 +142,8 @@ OMPMEM_EXPORT ompmem_status ompmem_advise(const void* address, size_t size, ompm
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_copy(void* to, const void* from, size_t size) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   return copy_range(to, from, size, nullptr);
 }
 
@@ -151,6 +153,7 @@ OMPMEM_EXPORT ompmem_status ompmem_copy_start(void* to, const void* from, size_t
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_copy_wait(ompmem_transfer transfer) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kInterrupting;
   return transfer ? pointers::finish_transfer(address_of(transfer)) : OMPMEM_SUCCESS;
 }

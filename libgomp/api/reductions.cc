@@ -9,7 +9,8 @@ namespace {
 
 template <class Action>
 ompmem_status with_queue(ompmem_reduction_queue handle, Action action) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return api::kInterrupting;
   Queue* queue = Queue::find(address_of(handle));
   return queue ? action(*queue) : OMPMEM_ERROR_INVALID_HANDLE;
 }
@@ -42,7 +43,8 @@ OMPMEM_EXPORT ompmem_status ompmem_reduction_end(ompmem_reduction_queue queue) {
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_reduction_release() {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return api::kInterrupting;
   Queue::release_idle();
   return OMPMEM_SUCCESS;
 }

@@ -14,7 +14,10 @@
 #include "libgomp/support/process.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/support/shared_object.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/support/text.h"
+
+OMPMEM_SHELTERED_FRAMES
 
 namespace ompmem::device {
 namespace {
@@ -52,7 +55,8 @@ bool would_load(const TheirPlugin& theirs, const runtimes::Libgomp& runtime) {
   if (answer == Answer::kUnknown) {
     const KeepErrno keep;
     const bool is_disabled = same_word(environment("OMP_TARGET_OFFLOAD"), "disabled");
-    answer = !is_disabled && is_installed(theirs, runtime) ? Answer::kYes : Answer::kNo;
+    answer = !is_disabled && sheltered([&] { return is_installed(theirs, runtime); }) ? Answer::kYes
+                                                                                      : Answer::kNo;
   }
   return answer == Answer::kYes;
 }
@@ -112,7 +116,10 @@ int count_in_libgomp() {
   if (!runtime) return 0;
   const DriverScope scope;
   if (may_ask(*runtime)) {
+    // The first count loads libgomp's plugins and their drivers.
+    static constinit std::atomic<bool> has_counted{false};
     offload::note_counting();
+    if (!has_counted) sheltered([&] { runtime->get_num_devices(), has_counted = true; });
     return runtime->get_num_devices();
   }
   int count = 0;
@@ -124,7 +131,7 @@ std::optional<LibgompDevice> libgomp_device(int number) {
   if (number < 0 || number >= count_in_libgomp()) return std::nullopt;
   const DriverScope scope;
   const runtimes::Libgomp& runtime = *runtimes::libgomp();
-  if (offload::counts_devices()) return ask_for_device(number, runtime);
+  if (offload::counts_devices()) return sheltered([&] { return ask_for_device(number, runtime); });
   for (const TheirPlugin& theirs : their_plugins) {
     const int count = predicted_count(theirs, runtime);
     if (number < count) return LibgompDevice{{theirs.type, number, count}, false};

@@ -10,6 +10,7 @@
 #include "libgomp/support/bits.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/last_error.h"
+#include "libgomp/support/shelter.h"
 
 namespace ompmem::device::memory {
 namespace {
@@ -41,8 +42,9 @@ ompmem_status through_plugin(int device, const char* action, Call call) {
 ompmem_status copy_in_libgomp(void* to, int to_device, const void* from, int from_device,
                               size_t size) {
   const DriverScope scope;
-  const int error =
-      runtimes::offloading().target_memcpy(to, from, size, 0, 0, to_device, from_device);
+  const int error = sheltered([&] {
+    return runtimes::offloading().target_memcpy(to, from, size, 0, 0, to_device, from_device);
+  });
   return error == 0 ? OMPMEM_SUCCESS
                     : fail_with_code(OMPMEM_ERROR_DRIVER, error,
                                      "omp_target_memcpy failed; see libgomp's message");
@@ -71,7 +73,7 @@ ompmem_status allocate(int device, size_t size, void*& memory) {
       return (memory = plugin.device_alloc(ordinal, size)) != nullptr;
     });
   const DriverScope scope;
-  memory = runtimes::offloading().target_alloc(size, device);
+  sheltered([&] { memory = runtimes::offloading().target_alloc(size, device); });
   return memory ? OMPMEM_SUCCESS
                 : fail(OMPMEM_ERROR_OUT_OF_MEMORY,
                        "omp_target_alloc found no room for %zu bytes on device %d; free or unmap "
@@ -87,7 +89,8 @@ ompmem_status free(int device, void* memory) {
   // libgomp ends the program if a free fails.
   const Plugin* plugin = plugin_of(device).plugin;
   const DriverScope scope;
-  if (!plugin || !plugin->has_lost(memory)) runtimes::offloading().target_free(memory, device);
+  if (!plugin || !plugin->has_lost(memory))
+    sheltered([&] { runtimes::offloading().target_free(memory, device); });
   return OMPMEM_SUCCESS;
 }
 

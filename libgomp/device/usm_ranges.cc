@@ -10,6 +10,7 @@
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
+#include "libgomp/support/shelter.h"
 
 namespace ompmem::device::usm_ranges {
 
@@ -74,7 +75,8 @@ bool remove(void* base) {
   }
   const DriverScope scope;
   for (; associated != 0; associated &= associated - 1)
-    runtimes::libgomp()->target_disassociate_ptr(base, std::countr_zero(associated));
+    sheltered(
+        [&] { runtimes::libgomp()->target_disassociate_ptr(base, std::countr_zero(associated)); });
   return true;
 }
 
@@ -115,7 +117,7 @@ void Device::associate_ranges() const {
   exit_handler.run([] { atexit([] { exiting = true; }); });
   const DriverScope scope;
   // This opens the device. libgomp exits if that fails, which it must not do under our lock.
-  runtimes::libgomp()->target_is_present(this, number_);
+  sheltered([&] { runtimes::libgomp()->target_is_present(this, number_); });
   const Lock libgomp_lock(state.libgomp_mutex);
   for (Range range = next_new(); range.base; range = next_new()) {
     // A device that shares all the host's memory answers EINVAL, and needs nothing.

@@ -93,7 +93,7 @@ Failure CustomPool::adopt(Record& record, size_t alignment, bool zeroed) {
     remove(record);
     --requests_;
   }
-  ops_.free(state_, block, record.size());
+  providers::run_users_code([&] { ops_.free(state_, block, record.size()); });
   return failure;
 }
 
@@ -145,7 +145,7 @@ ompmem_status CustomPool::close() {
     if (const ompmem_status refusal = give(*record)) status = refusal;
     metadata::destroy(record);
   }
-  if (ops_.destroy) ops_.destroy(state_);
+  if (ops_.destroy) providers::run_users_code([&] { ops_.destroy(state_); });
   return status;
 }
 

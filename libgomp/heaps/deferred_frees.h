@@ -68,7 +68,7 @@ class DeferredFrees final : public pool::PendingFrees {
     bool is_busy = false;
     Links<Queue> links;
 
-    bool is_signal() const { return device.plugin->mark_signal != nullptr; }
+    bool is_signal() const { return bool{device.plugin->mark_signal}; }
   };
 
   struct Batch {

@@ -13,6 +13,7 @@
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/message.h"
+#include "libgomp/support/process.h"
 #include "libgomp/tracing/constructs.h"
 
 using namespace ompmem;
@@ -59,6 +60,7 @@ class Next {
  private:
   static const runtimes::DeviceRoutines& libgomps() { return runtimes::offloading(); }
 
+  KeepErrno keep_;
   const runtimes::DeviceRoutines* llvm_;
   const runtimes::DeviceRoutines& routines_;
 };

@@ -12,6 +12,7 @@
 #include "libgomp/support/last_error.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/settings.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/support/site_text.h"
 #include "libgomp/support/text.h"
 #include "libgomp/tracing/constructs.h"
@@ -115,7 +116,7 @@ class Problem {
 
   void note_pointer(const void* pointer) {
     constexpr char kLibraries[] = "name its library in OMPMEM_USM_LIBRARIES, or ";
-    const os::MappingName name(pointer);
+    const auto name = sheltered([=] { return os::MappingName(pointer); });
     const bool is_file = name.c_str()[0] == '/';
     snprintf(text_, sizeof text_,
              "is handed %p, which the GPU cannot reach: it points into %s%s; %smap it with its "

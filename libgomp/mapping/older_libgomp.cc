@@ -31,7 +31,7 @@ void* get_mapped_ptr(const void* address, int number) {
 void* fill(void* memory, int byte, size_t size, int number) {
   if (is_host(number)) return memset(memory, byte, size);
   const runtimes::Libgomp& runtime = runtimes::offloading();
-  char bytes[4 * kKiB];
+  char bytes[kKiB];
   memset(bytes, byte, sizeof bytes);
   size_t done = std::min(size, sizeof bytes);
   int error = runtime.target_memcpy(memory, bytes, done, 0, 0, number, runtime.get_num_devices());

@@ -95,9 +95,13 @@ void run_region(int number, void (*region)(void*), size_t count, void** addresse
             has_attachments(device)) &&
            runtime.target_is_present(reinterpret_cast<void*>(region), device.number());
   };
+  // In a frame of its own, since entries are large.
+  const auto would_need_them = [&]() __attribute__((noinline)) {
+    return needs_device_values(rewrite());
+  };
   // The tasks that it waits for may allocate USM and attach pointers, so the wait comes first.
   ScopedBuffer<char> firstprivates;
-  if (depend && (!(flags & kNowait) || !device.defers() || needs_device_values(rewrite()))) {
+  if (depend && (!(flags & kNowait) || !device.defers() || would_need_them())) {
     capture_firstprivates(count, addresses, sizes, kinds, firstprivates);
     runtime.taskwait_depend(std::exchange(depend, nullptr));
     flags &= ~kNowait;
@@ -127,6 +131,7 @@ void run_region(int number, void (*region)(void*), size_t count, void** addresse
 // before it has loaded its plugins.
 OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_table, int type,
                                              const void* image) {
+  const KeepErrno keep;
   const auto register_image = runtimes::image_registrar_of(host_table);
   image = modes::image_to_register(version, host_table, image);
   register_image(version, host_table, type, image);
@@ -138,8 +143,11 @@ OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_
 
 OMPMEM_EXPORT void GOMP_offload_unregister_ver(unsigned version, const void* host_table, int type,
                                                const void* image) {
-  modes::static_data::remove_module(host_table);
-  modes::sharing::remove_module(host_table);
+  const KeepErrno keep;
+  if (!Hold::any()) {  // Else a signal handler has called exit.
+    modes::static_data::remove_module(host_table);
+    modes::sharing::remove_module(host_table);
+  }
   runtimes::image_registrar_of(host_table, true)(version, host_table, type,
                                                  modes::image_to_unregister(image));
 }
@@ -147,6 +155,7 @@ OMPMEM_EXPORT void GOMP_offload_unregister_ver(unsigned version, const void* hos
 OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t count,
                                    void** addresses, size_t* sizes, MapKind* kinds, unsigned flags,
                                    void** depend, void** arguments) {
+  const KeepErrno keep;
   const tracing::Construct traced(Construct::kTarget, OMPMEM_CALLER);
   if (tracing::is_on())
     trace_clauses(traced, {number, count, addresses, sizes, kinds}, (flags & kNowait) != 0);
@@ -156,6 +165,7 @@ OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t cou
 
 OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** addresses, size_t* sizes,
                                         MapKind* kinds) {
+  const KeepErrno keep;
   const runtimes::Libgomp& runtime = runtimes::offloading();
   const tracing::Construct traced(Construct::kTargetData, OMPMEM_CALLER);
   const Clauses clauses{number, count, addresses, sizes, kinds};
@@ -174,6 +184,7 @@ OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** address
 }
 
 OMPMEM_EXPORT void GOMP_target_end_data() {
+  const KeepErrno keep;
   const tracing::Construct traced(Construct::kTargetData, site_of_data_region());
   runtimes::offloading().target_end_data();
   end_data_region();
@@ -181,6 +192,7 @@ OMPMEM_EXPORT void GOMP_target_end_data() {
 
 OMPMEM_EXPORT void GOMP_target_update_ext(int number, size_t count, void** addresses, size_t* sizes,
                                           MapKind* kinds, unsigned flags, void** depend) {
+  const KeepErrno keep;
   const runtimes::Libgomp& runtime = runtimes::offloading();
   const tracing::Construct traced(Construct::kUpdate, OMPMEM_CALLER);
   if (tracing::is_on())
@@ -196,6 +208,7 @@ OMPMEM_EXPORT void GOMP_target_update_ext(int number, size_t count, void** addre
 OMPMEM_EXPORT void GOMP_target_enter_exit_data(int number, size_t count, void** addresses,
                                                size_t* sizes, MapKind* kinds, unsigned flags,
                                                void** depend) {
+  const KeepErrno keep;
   const runtimes::Libgomp& runtime = runtimes::offloading();
   const tracing::Construct traced(flags & kExitData ? Construct::kExitData : Construct::kEnterData,
                                   OMPMEM_CALLER);

@@ -212,7 +212,8 @@ void make_room(const offload::OpenDevice& device) {
 }
 
 void close(const offload::OpenDevice& device) {
-  if (known_pool(device) && !plugins::drivers_are_closing()) trim(pools[device.number]);
+  if (known_pool(device) && !plugins::drivers_are_closing() && !Hold::any())
+    trim(pools[device.number]);
 }
 
 void free_spares() {

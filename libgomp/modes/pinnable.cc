@@ -8,7 +8,7 @@
 #include "libgomp/os/mapping.h"
 #include "libgomp/pins/pinning.h"
 #include "libgomp/support/driver_scope.h"
-#include "libgomp/support/fork_window.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/once_per_process.h"
 #include "libgomp/target.h"
@@ -274,7 +274,8 @@ bool free_block(void* block, Free* free) {
     return false;
   bool may_call_driver = false;
   {
-    const OutsideForkWindow outside;
+    const EntryScope entry;
+    if (Hold::any(Hold::kRecords)) return true;  // It may be pinned, so it stays allocated.
     const Lock lock(mutex);
     Range* range = block_at(block);
     if (!range) return false;
@@ -284,9 +285,8 @@ bool free_block(void* block, Free* free) {
     // A driver's own malloc may have got it from the cache, and the driver may hold its locks now.
     may_call_driver = range->was_copied.exchange(false);
   }
-  if (may_call_driver && !DriverScope::is_inside() && !offload::is_in_callback()) {
-    const OutsideForkWindow outside;
-    const KeepErrno keep;
+  if (may_call_driver && !DriverScope::is_inside() && !offload::is_in_callback() && !Hold::any()) {
+    const EntryScope entry;
     bound_cache();
   }
   return true;
@@ -295,7 +295,8 @@ bool free_block(void* block, Free* free) {
 size_t pinned_size_or_forget(void* block) {
   if (filter_of(block).load(std::memory_order_relaxed) == 0) [[likely]]
     return 0;
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (Hold::any(Hold::kRecords)) return SIZE_MAX;  // It may be pinned.
   const Lock lock(mutex);
   Range* range = block_at(block);
   if (!range || range->state != State::kPageable) return range ? range->size() : 0;
@@ -391,7 +392,7 @@ void trim() { shrink_cache(0, 0); }
 
 void unpin_for_fork() {
   ++forks_under_way;
-  if (!pins_copies()) return;
+  if (!pins_copies() || Hold::any()) return;
   const NoCopies alone;
   for (;;) {
     Range* range = nullptr;

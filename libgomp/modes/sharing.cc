@@ -17,6 +17,8 @@
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/last_error.h"
 #include "libgomp/support/loaded_objects.h"
+#include "libgomp/support/shelter.h"
+#include "libgomp/support/thread_stack.h"
 #include "libgomp/target.h"
 
 namespace ompmem::modes::sharing {
@@ -109,7 +111,7 @@ bool share_own_stack(uintptr_t from) {
     });
   });
   if (pthread_setspecific(key, &own) != 0) return fail_for_metadata(), false;
-  const Interval stack = interval_of(os::own_stack());
+  const Interval stack = interval_of(own_stack());
   return share(Interval{from, stack.end}.pages().within(stack), &own);
 }
 
@@ -147,7 +149,7 @@ bool reaches(int device, const void* address, bool& has_failed) {
   if (reach_of(device) == OMPMEM_PLUGIN_REACHES_ALL) return true;
   const uintptr_t at = address_of(address);
   if (pointers::kind_of(address) != OMPMEM_KIND_PAGEABLE) return true;
-  if (interval_of(os::own_stack()).holds(at))
+  if (interval_of(own_stack()).holds(at))
     return !(has_failed = !share_own_stack(std::min(at, address_of(__builtin_frame_address(0)))));
   if (interval_of(os::main_stack(main_stack_begin)).holds(at))
     return !(has_failed = !share_main_stack());
@@ -155,7 +157,7 @@ bool reaches(int device, const void* address, bool& has_failed) {
   if (!object.dlpi_phdr) return false;
   // No pin may outlive its pages.
   if (const DriverScope scope; !has_seen_end(object))
-    dlopen(object.dlpi_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    sheltered([&] { dlopen(object.dlpi_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE); });
   has_failed = !share_segments(object, [=](Interval range, Segment) { return range.holds(at); });
   return !has_failed;
 }
@@ -179,7 +181,7 @@ bool share_surroundings(int device, const void* code) {
   }
   // Other threads see the main one's variables in a parallel region.
   const uintptr_t frame = address_of(__builtin_frame_address(0));
-  const bool is_other = interval_of(os::own_stack()).holds(frame);
+  const bool is_other = interval_of(own_stack()).holds(frame);
   if ((is_other || frame < own.lowest_frame) && !share_main_stack()) return false;
   if (is_other && frame < own.lowest_frame && !share_own_stack(frame)) return false;
   own.lowest_frame = std::min(own.lowest_frame, frame);
@@ -213,7 +215,7 @@ Region::~Region() {
 }
 
 void unshare_for_fork() {
-  if (!has_shared) return;
+  if (!has_shared || Hold::any()) return;
   // A region that the host runs may fork.
   if ((own.holds_fork_lock = own.regions == 0)) pthread_rwlock_wrlock(&regions_lock);
   const NoCopies alone;

@@ -4,6 +4,8 @@
 
 #include <pthread.h>
 
+#include "libgomp/support/hold.h"
+
 namespace ompmem::modes {
 
 inline constexpr pthread_rwlock_t kFreeLock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
@@ -15,6 +17,9 @@ class [[nodiscard]] SteadyPins {
   SteadyPins() { pthread_rwlock_rdlock(&copies_lock); }
   SteadyPins(const SteadyPins&) = delete;
   ~SteadyPins() { pthread_rwlock_unlock(&copies_lock); }
+
+ private:
+  Hold hold_{Hold::kTurn};
 };
 
 class [[nodiscard]] NoCopies {
@@ -22,6 +27,9 @@ class [[nodiscard]] NoCopies {
   NoCopies() { pthread_rwlock_wrlock(&copies_lock); }
   NoCopies(const NoCopies&) = delete;
   ~NoCopies() { pthread_rwlock_unlock(&copies_lock); }
+
+ private:
+  Hold hold_{Hold::kTurn};
 };
 
 }  // namespace ompmem::modes

@@ -8,6 +8,7 @@
 #include "libgomp/support/address_index.h"
 #include "libgomp/support/loaded_objects.h"
 #include "libgomp/support/metadata.h"
+#include "libgomp/support/thread_stack.h"
 #include "libgomp/tracing/constructs.h"
 
 namespace ompmem::modes::traced {
@@ -32,7 +33,7 @@ void note_array(const char* host, size_t size) {
   if (const pinnable::Block block = pinnable::block_around(host); block.begin)
     return tracing::found_array({{}, block.begin, block.size}, Storage::kMalloc, block.site);
   const Storage storage = object_at(host).dlpi_phdr ? Storage::kStatic
-                          : holds(os::own_stack(), host) || holds(os::main_stack(), host)
+                          : holds(own_stack(), host) || holds(os::main_stack(), host)
                               ? Storage::kStack
                               : Storage::kUnknown;
   tracing::found_array({{}, host, size}, storage, nullptr);

@@ -1,7 +1,10 @@
 #include "libgomp/numa/node_survey.h"
 #include "libgomp/os/kernel_file.h"
+#include "libgomp/support/shelter.h"
 
 #define OMPMEM_NODE_FILE(name) "/sys/devices/system/node/node%d/" name
+
+OMPMEM_SHELTERED_FRAMES
 
 namespace ompmem::numa {
 namespace {

@@ -11,6 +11,7 @@
 #include "libgomp/support/once_per_process.h"
 #include "libgomp/support/process.h"
 #include "libgomp/support/settings.h"
+#include "libgomp/support/shelter.h"
 
 namespace ompmem::numa {
 namespace {
@@ -101,7 +102,8 @@ const Topology* Topology::get() {
   const bool is_first = topology_discoverer.is_first();
   const Milliseconds deadline = is_first ? 0 : coarse_now() + kPatience;
   while (known_topology == &kUndiscovered && coarse_now() < deadline) nap();
-  Topology* found = known_topology == &kUndiscovered ? discover(is_first) : nullptr;
+  Topology* found =
+      known_topology == &kUndiscovered ? sheltered([=] { return discover(is_first); }) : nullptr;
   if (known_topology.compare_exchange_strong(known, found)) return found;
   if (found) metadata::destroy(found);
   return static_cast<const Topology*>(known);

@@ -8,7 +8,7 @@
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/openmp/foreign.h"
 #include "libgomp/pointers/transfers.h"
-#include "libgomp/support/fork_window.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/message.h"
 
 namespace ompmem::openmp {
@@ -91,7 +91,9 @@ using heaps::LiveBlock;
 void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
                const void* caller) {
   if (size == 0) return nullptr;
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) [[unlikely]]
+    return serve_without_locks({size, alignment, contents == Contents::kZeroed, caller});
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
   if (meant != handle && alignment <= pool::kMinAlignment && contents == Contents::kAny &&
       (meant >= kFastHandles ||
@@ -114,9 +116,11 @@ void* reallocate(void* block, size_t size, Handle handle, Handle free_handle, co
     deallocate(block, free_handle, caller);
     return nullptr;
   }
-  const OutsideForkWindow outside;
+  const EntryScope entry;
   const LiveBlock old = locate_start(block, caller);
   if (!old.pool) return reallocate_foreign(block, size, handle, free_handle, caller);
+  if (entry.interrupts()) [[unlikely]]
+    return serve_without_locks({size, old.label.alignment(), false, caller}, &old);
   check_freeing_allocator(old, free_handle, caller);
   if (handle == kNullAllocator && !old.is_allocators()) handle = old.pool->handle();
   Allocator* allocator = handle ? Allocator::find(handle) : Allocator::owner_of(old.label);
@@ -149,12 +153,14 @@ void release_or_report(const LiveBlock& block, const void* caller) {
 }
 
 size_t usable_size_if_ours(void* block, const void* caller) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
   return locate_start(block, caller).size;
 }
 
 bool deallocate_if_ours(void* address, Handle handle, const void* caller) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) [[unlikely]]
+    return pool::page_map::span_of(address) != nullptr;  // It stays allocated.
   const LiveBlock block = locate_start(address, caller);
   if (!block.pool) return false;
   if (block.watched) check_freeing_allocator(block, handle, caller);

@@ -6,7 +6,7 @@
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/selection.h"
 #include "libgomp/runtimes/runtimes.h"
-#include "libgomp/support/fork_window.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/support/text.h"
@@ -149,7 +149,7 @@ void read_initial_allocator() {
 }
 
 Handle default_allocator() {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
   if (!ever_set.load(std::memory_order_relaxed)) return initial_allocator();
   if (!in_libgomp && !in_libomp && !adopt_keepers())
     return chosen_alone ? chosen_alone : initial_allocator();
@@ -161,7 +161,7 @@ Handle default_allocator() {
 }
 
 void set_default_allocator(Handle handle) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
   if (handle == kNullAllocator) handle = kDefaultMemAlloc;
   if (!ever_set.load(std::memory_order_acquire)) {
     close_fast_path(kNullAllocator);

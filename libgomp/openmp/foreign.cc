@@ -6,7 +6,7 @@
 #include "libgomp/openmp/checks.h"
 #include "libgomp/openmp/llvm_memory.h"
 #include "libgomp/runtimes/runtimes.h"
-#include "libgomp/support/fork_window.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/message.h"
 #include "libgomp/watch/watch.h"
 
@@ -90,6 +90,15 @@ void* serve_from_runtime(Handle handle, const heaps::Request& request,
   return block;
 }
 
+void* serve_without_locks(const heaps::Request& request, const heaps::LiveBlock* old) {
+  const runtimes::Libgomp* runtime = runtimes::libgomp_allocators();
+  if (!runtime || !runtime->aligned_alloc || (old && !old->pool->kind().is_host_accessible()))
+    return nullptr;
+  void* block = runtime->aligned_alloc(request.alignment, request.size, kDefaultMemAlloc);
+  if (block && old) return memcpy(block, old->address, std::min(old->size, request.size));
+  return block && request.zeroed ? memset(block, 0, request.size) : block;
+}
+
 void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_handle,
                          const void* caller) {
   if (const auto old = libomps_block(block, free_handle))
@@ -112,7 +121,8 @@ void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_ha
 }
 
 void deallocate_foreign(void* block, Handle handle, const void* caller) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return;
   if (const auto libomps = libomps_block(block, handle)) return llvm_memory::release(*libomps);
   maker_of_foreign(block, handle, caller).free(block, is_foreign(handle) ? handle : kNullAllocator);
 }

@@ -8,8 +8,8 @@
 #include "libgomp/openmp/modes.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/driver_scope.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/export.h"
-#include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 #include "libgomp/target.h"
 #include "libgomp/tracing/events.h"
@@ -56,7 +56,6 @@ bool may_be_ours(const void* block) {
 
 Handle mode_allocator() {
   if (DriverScope::is_inside()) return kNullAllocator;
-  const OutsideForkWindow outside;
   if (!ompmem_mode_state.has_blocks || plugins::were_dropped()) return find_allocator();
   return mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
 }
@@ -64,7 +63,7 @@ Handle mode_allocator() {
 }  // namespace
 
 OMPMEM_EXPORT void GOMP_enable_pinned_mode() {
-  const KeepErrno keep;
+  const EntryScope entry;
   static constinit Once once;
   once.run(modes::lock_all_memory);
 }
@@ -72,6 +71,7 @@ OMPMEM_EXPORT void GOMP_enable_pinned_mode() {
 void ompmem_mode_expect(Mode wanted) { expected_mode = wanted; }
 
 void ompmem_mode_start(Mode wanted, Redirect redirect) {
+  const KeepErrno keep;
   if (const Mode expected = expected_mode; expected != Mode::kNone && expected != wanted)
     exit_with(
         "this program was linked with -foffload-memory=%s and is run with --offload-memory=%s; "
@@ -115,7 +115,8 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
 }
 
 void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* caller) {
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return nullptr;
   const Handle handle = size <= pool::kLargestRequest ? mode_allocator() : kNullAllocator;
   if (handle == kNullAllocator) return nullptr;
   if (alignment <= pool::kMinAlignment && !zeroed)
@@ -125,7 +126,8 @@ void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* 
 }
 
 void* ompmem_mode_realloc(void* block, size_t size, const void* caller) {
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return nullptr;
   const Handle handle = mode_allocator();
   const tracing::FallbackFollows plain_malloc;
   return reallocate(block, size, handle != kNullAllocator ? handle : kHostMemAlloc, kNullAllocator,
@@ -140,7 +142,6 @@ size_t ompmem_mode_size(void* block) {
 bool ompmem_mode_free(void* block, const void* caller) {
   if (pool::free_to_cache(block)) return true;
   if (!may_be_ours(block)) return false;
-  const KeepErrno keep;
   return deallocate_if_ours(block, kNullAllocator, caller);
 }
 
@@ -153,15 +154,15 @@ void ompmem_mode_start_tracking(Mode wanted) {
 
 void ompmem_mode_track(void* block, size_t size, const void* caller) {
   if (DriverScope::is_inside()) return;
-  const OutsideForkWindow outside;
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return;
   modes::pinnable::add_block(block, size, tracing::site_behind_libraries(caller));
 }
 
 void* ompmem_mode_reuse(size_t size, size_t alignment, const void* caller) {
   if (DriverScope::is_inside()) return nullptr;
-  const OutsideForkWindow outside;
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return nullptr;
   return modes::pinnable::reuse_block(size, alignment, tracing::site_behind_libraries(caller));
 }
 

@@ -11,9 +11,10 @@
 #include "libgomp/openmp/llvm_memory.h"
 #include "libgomp/openmp/selection.h"
 #include "libgomp/runtimes/runtimes.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/export.h"
-#include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/target.h"
 #include "libgomp/watch/watch.h"
 
@@ -67,7 +68,8 @@ std::optional<AskedTraits> check_traits(SpaceHandle space, int64_t count, const 
 }
 
 Handle init_allocator(SpaceHandle space, int64_t count, const Trait* list) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return kNullAllocator;
   if (llvm_memory::is_space(space) && is_list(count, list))
     return llvm_memory::create_allocator(space, {list, static_cast<size_t>(count)});
   Problem problem;
@@ -79,7 +81,8 @@ Handle init_allocator(SpaceHandle space, int64_t count, const Trait* list) {
 }
 
 void destroy_allocator(Handle handle, const void* caller) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return;
   // A pool's allocator lasts as long as the pool.
   if (handle == kNullAllocator || heaps::Pool::known(handle) || Allocator::destroy(handle)) return;
   if (is_foreign(handle) && is_libomps(handle)) return llvm_memory::destroy_allocator(handle);
@@ -96,11 +99,12 @@ void destroy_allocator(Handle handle, const void* caller) {
 // The runtimes go first, as they end the threads that have caches.
 template <class Pause>
 int pause_and_trim(Pause pause) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) return -1;
   const runtimes::Libgomp* runtime = runtimes::libgomp();
-  int result = runtime && runtime->pause_resource ? pause(*runtime) : 0;
+  int result = runtime && runtime->pause_resource ? sheltered([&] { return pause(*runtime); }) : 0;
   if (const runtimes::Libomp* libomp = result == 0 ? runtimes::libomp() : nullptr) {
-    const int of_libomp = pause(*libomp);
+    const int of_libomp = sheltered([&] { return pause(*libomp); });
     if (!runtime) result = of_libomp;  // Otherwise the device numbers are libgomp's.
   }
   if (result != 0) return result;
@@ -181,7 +185,7 @@ OMPMEM_EXPORT Handle omp_get_default_allocator_() { return default_allocator(); 
 
 OMPMEM_EXPORT void omp_set_default_device(int device) {
   if (device == runtimes::kOmpDefaultDevice) return;
-  const OutsideForkWindow outside;
+  const EntryScope entry;
   if (device != runtimes::default_device()) close_unified_fast_paths();
   runtimes::set_default_device(device);
   if (awaits_device_hint()) hint_device(device);

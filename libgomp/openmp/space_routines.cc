@@ -2,8 +2,8 @@
 #include "libgomp/numa/placement.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/selection.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/export.h"
-#include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 
 using namespace ompmem;
@@ -47,7 +47,7 @@ std::optional<Plain> memory_for(const Devices& devices, SpaceHandle base, Proble
 
 template <class Result, class Find, class Answer>
 Result answer_or(Result refusal, const char* routine, Find find, Answer answer) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
   Problem problem;
   if (const std::optional<Plain> plain = find(problem)) return answer(*plain);
   report_error("%s: %s", routine, problem.c_str());

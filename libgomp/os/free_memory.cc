@@ -2,6 +2,9 @@
 
 #include "libgomp/os/kernel_file.h"
 #include "libgomp/support/bits.h"
+#include "libgomp/support/shelter.h"
+
+OMPMEM_SHELTERED_FRAMES
 
 namespace ompmem::os {
 namespace {
@@ -61,9 +64,7 @@ constexpr CgroupFiles kVersion1{"/sys/fs/cgroup/memory",
   return {*total * kKiB, std::min(*total * kKiB, *available * kKiB + free_swap)};
 }
 
-}  // namespace
-
-FreeMemory read_free_memory(const char* root) {
+FreeMemory read_all(const char* root) {
   size_t free_swap = 0;
   FreeMemory memory = read_machine(root, free_swap);
   // Each line is NUMBER:CONTROLLERS:PATH. Version 2 names no controller.
@@ -78,6 +79,12 @@ FreeMemory read_free_memory(const char* root) {
       apply_cgroup(root, kVersion1, path, free_swap, memory);
   }
   return memory;
+}
+
+}  // namespace
+
+FreeMemory read_free_memory(const char* root) {
+  return sheltered([=] { return read_all(root); });
 }
 
 }  // namespace ompmem::os

@@ -10,6 +10,7 @@
 
 #include "libgomp/os/kernel_file.h"
 #include "libgomp/support/bits.h"
+#include "libgomp/support/shelter.h"
 
 namespace ompmem::os {
 namespace {
@@ -55,8 +56,11 @@ void note_lock_refusal(size_t wanted) {
 
 bool lock_is_hopeless(size_t wanted) { return limit_was_enforced && wanted > soft_limit(); }
 
+OMPMEM_SHELTERED_FRAMES
+
 size_t locked_by_process() {
-  return KernelFile("/proc/self/status").number("VmLck:").value_or(0) * kKiB;
+  return sheltered(
+      [] { return KernelFile("/proc/self/status").number("VmLck:").value_or(0) * kKiB; });
 }
 
 }  // namespace ompmem::os

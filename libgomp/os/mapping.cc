@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "libgomp/support/process.h"
+#include "libgomp/support/shelter.h"
 
 namespace ompmem::os {
 namespace {
@@ -84,6 +85,8 @@ size_t resident_bytes(char* base, size_t size) {
   }
   return pages * page;
 }
+
+OMPMEM_SHELTERED_FRAMES
 
 MappingName::MappingName(const void* address) {
   FILE* const maps = fopen("/proc/self/maps", "re");

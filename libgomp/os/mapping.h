@@ -23,8 +23,10 @@ bool has_locked_page(char* base, size_t size);
 size_t resident_bytes(char* base, size_t size);
 
 // The file that is mapped at an address, or the kernel's word such as "[heap]", or "".
+// For use in a shelter.
 class MappingName {
  public:
+  MappingName() = default;
   explicit MappingName(const void* address);
   const char* c_str() const { return text_; }
 

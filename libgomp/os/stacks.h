@@ -1,4 +1,4 @@
-// Where threads' stacks lie.
+// Where the main thread's stack lies.
 #pragma once
 
 #include <span>
@@ -8,8 +8,5 @@ namespace ompmem::os {
 // As far as it has grown, with the arguments and the environment. It never shrinks. Finding out
 // that it has not grown below `known` takes one system call.
 std::span<char> main_stack(char* known = nullptr);
-
-// All of the calling thread's, thread-local storage included. Empty for the main thread.
-std::span<char> own_stack();
 
 }  // namespace ompmem::os

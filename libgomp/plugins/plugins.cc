@@ -16,6 +16,8 @@
 #include "libgomp/support/shared_object.h"
 #include "libgomp/support/text.h"
 
+OMPMEM_SHELTERED_FRAMES
+
 namespace ompmem::plugins {
 namespace {
 
@@ -48,7 +50,7 @@ struct Candidates {
       snprintf(problem, sizeof problem, "%s", dlerror());
       return;
     }
-#define OMPMEM_FIND_HOOK(hook) object.find("GOMP_OFFLOAD_" #hook, plugin.hook);
+#define OMPMEM_FIND_HOOK(hook) plugin.hook.find_in(object, "GOMP_OFFLOAD_" #hook);
     OMPMEM_PLUGIN_HOOKS(OMPMEM_FIND_HOOK)
 #undef OMPMEM_FIND_HOOK
   }
@@ -206,7 +208,7 @@ PluginDevice Plugins::find(const TheirDevice& device) const {
 
 Plugins loaded() {
   if (dropped) return {};
-  if (!loading.done()) load();
+  if (!loading.done()) sheltered([] { load(); });
   return {{usable, usable_count}, chosen_by_user, {refused, refused_count}};
 }
 

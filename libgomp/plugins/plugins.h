@@ -6,6 +6,10 @@
 
 #include <span>
 
+#include "libgomp/support/hold.h"
+#include "libgomp/support/shared_object.h"
+#include "libgomp/support/shelter.h"
+
 namespace ompmem::plugins {
 
 #define OMPMEM_PLUGIN_HOOKS(HOOK) \
@@ -60,9 +64,30 @@ namespace ompmem::plugins {
   HOOK(mark_signal)               \
   HOOK(test_marker)
 
+// A plugin's function, which is called only in a shelter.
+template <class Function>
+class Hook;
+
+template <class Result, class... Arguments>
+class Hook<Result(Arguments...)> {
+ public:
+  void find_in(const SharedObject& plugin, const char* name) { plugin.find(name, function_); }
+
+  explicit operator bool() const { return function_ != nullptr; }
+
+  Result operator()(Arguments... arguments) const {
+    const Hold hold(Hold::kDriver);
+    return sheltered([&] { return function_(arguments...); });
+  }
+
+ private:
+  Result (*function_)(Arguments...) = nullptr;
+};
+
 struct Plugin {
-  // Null for an optional hook that the plugin lacks.
-#define OMPMEM_DECLARE_HOOK(hook) decltype(&GOMP_OFFLOAD_##hook) hook;  // NOLINT(*-parentheses)
+  // False for an optional hook that the plugin lacks.
+#define OMPMEM_DECLARE_HOOK(hook) \
+  Hook<decltype(GOMP_OFFLOAD_##hook)> hook;  // NOLINT(*-parentheses)
   OMPMEM_PLUGIN_HOOKS(OMPMEM_DECLARE_HOOK)
 #undef OMPMEM_DECLARE_HOOK
 

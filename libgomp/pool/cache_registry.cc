@@ -96,7 +96,8 @@ void ThreadCache::with_closed_caches(const RegistryLock&, Concerned concerned, A
   const bool others_have_seen_it = others && barrier_on_all_threads();
   for (ThreadCache& cache : live_caches) {
     if (!cache.closed.load(std::memory_order_relaxed)) continue;
-    if (&cache == own_cache || others_have_seen_it) {
+    // The own cache is busy only under a signal handler.
+    if (&cache == own_cache ? !cache.busy.load() : others_have_seen_it) {
       while (cache.busy.load(std::memory_order_acquire)) nap();
       action(cache);
     }

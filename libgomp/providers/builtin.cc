@@ -10,7 +10,7 @@
 #include "libgomp/os/lock_limit.h"
 #include "libgomp/providers/policy.h"
 #include "libgomp/providers/raw.h"
-#include "libgomp/support/fork_window.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/tracing/events.h"
 
 namespace ompmem::providers {
@@ -69,8 +69,8 @@ class DeviceProvider final : public RawProvider {
   Resource own_memory() const { return static_cast<Resource>(kFirstDevice + kind_.device); }
 
   static void finalise_all() {
-    const OutsideForkWindow outside;
-    if (getpid() != opener_) return;
+    const EntryScope entry;
+    if (getpid() != opener_ || Hold::any()) return;
     for (const std::atomic<DeviceProvider*>& opened : opened_) {
       DeviceProvider* provider = opened;
       if (!provider || provider->is_finalised_.exchange(true)) continue;

@@ -43,7 +43,7 @@ class CustomProvider final : public RawProvider {
   // The state stays the user's if no handle could be made.
   void destroy() override {
     give_all();
-    if (ops_.destroy && handle_ != 0) ops_.destroy(state_);
+    if (ops_.destroy && handle_ != 0) run_users_code([&] { ops_.destroy(state_); });
     metadata::destroy(this);
   }
 

@@ -37,7 +37,7 @@ class LoggingProvider final : public Adaptor {
   void tell(const ompmem_provider_event& event) {
     const KeepLastError keep;
     const InUsersCode inside(*this);
-    tracer_(data_, &event);
+    run_users_code([&] { tracer_(data_, &event); });
   }
 
   void destroy() override {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "libgomp/providers/provider.h"
+#include "libgomp/support/entry_scope.h"
+#include "libgomp/support/shelter.h"
 
 namespace ompmem::providers {
 
@@ -13,11 +15,18 @@ inline ompmem_status check_ops_version(unsigned version) {
               version, OMPMEM_OPS_VERSION);
 }
 
+// The function may fork, which interrupts no change to our records.
+template <class Call>
+auto run_users_code(Call call) {
+  const EntryScope::Pause pause;
+  return sheltered(call);
+}
+
 // What a user's function returned, as the thread's error unless the function has set that itself.
 template <class Call>
 ompmem_status call_user(const char* what, Call call) {
   forget_last_status();
-  const ompmem_status status = call();
+  const ompmem_status status = run_users_code(call);
   if (status == OMPMEM_SUCCESS || status == last_status()) return status;
   return fail(status, "%s returned %s; it can say why with ompmem_set_error", what,
               name_of(status));

@@ -13,12 +13,16 @@
 #include "libgomp/offload/hooks.h"
 #include "libgomp/offload/progress.h"
 #include "libgomp/support/bits.h"
+#include "libgomp/support/hold.h"
 #include "libgomp/support/loaded_objects.h"
 #include "libgomp/support/message.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/support/settings.h"
 #include "libgomp/support/shared_object.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/support/text.h"
+
+OMPMEM_SHELTERED_FRAMES
 
 namespace ompmem::runtimes {
 namespace {
@@ -45,7 +49,7 @@ bool is_libomptarget(std::string_view file) { return file.starts_with("libomptar
 bool is_libgomp_plugin(std::string_view file) { return file.starts_with(kPluginPrefix); }
 
 // Opens the loaded object that is number `position`, in load order, of those whose file matches.
-SharedObject open_loaded(bool (*matches)(std::string_view file), int position) {
+[[gnu::noinline]] SharedObject open_loaded(bool (*matches)(std::string_view file), int position) {
   struct Search {
     bool (*matches)(std::string_view);
     int to_skip;
@@ -168,10 +172,11 @@ const Routines* find_once_loaded() {
   const Routines* known = found.load(std::memory_order_acquire);
   if (known) [[likely]]
     return known;
+  if (Hold::any(Hold::kRecords)) return nullptr;
   const unsigned long long loaded = objects_ever_loaded();
   if (loaded == absent_among) return nullptr;
   Routines routines{};
-  if (!look_up(routines)) {
+  if (!sheltered([&] { return look_up(routines); })) {
     absent_among = loaded;
     return nullptr;
   }
@@ -192,9 +197,7 @@ int read_header(const void* block, Header& header) {
 
 // The path of the object whose definition a lookup from `scope` finds, or "".
 const char* definer_of(void* scope, const char* name) {
-  const void* function = dlsym(scope, name);
-  if (!function) dlerror();  // The program must not find our error there.
-  return path_of(function);
+  return sheltered([=] { return path_of(dlsym(scope, name)); });
 }
 
 bool can_pause(const Libomp& libomp, int kind) {
@@ -211,7 +214,7 @@ const Libgomp& require_libgomp() {
     exit_with(
         "this program runs on LLVM's libomp, which has no target routines of its own; link Clang's "
         "code with -lomptarget, and run GCC's target constructs on libgomp");
-  if (!SharedObject::load("libgomp.so.1") || !(runtime = libgomp()))
+  if (!sheltered([] { return SharedObject::load("libgomp.so.1"); }) || !(runtime = libgomp()))
     exit_with("a target construct needs libgomp.so.1, which cannot be loaded; link with -fopenmp");
   if (last_set_device != kUnset) runtime->set_default_device(last_set_device);
   return *runtime;
@@ -281,16 +284,15 @@ const Libgomp& offloading() {
 RegisterImage* image_registrar_of(const void* host_table, bool to_unregister) {
   const Libgomp& runtime = require_libgomp();
   const char* name = to_unregister ? "GOMP_offload_unregister_ver" : "GOMP_offload_register_ver";
-  RegisterImage* found = nullptr;
-  if (SharedObject::next().find(name, found)) return found;
-  void* const module = dlopen(path_of(host_table), RTLD_LAZY | RTLD_NOLOAD);
-  const bool is_its_own = module && SharedObject(module).find(name, found) &&
-                          is_libgomp(file_name(path_of(reinterpret_cast<void*>(found))));
-  if (module)
-    dlclose(module);
-  else
-    dlerror();  // The program must not find our error there.
-  return is_its_own ? found : to_unregister ? runtime.unregister_image : runtime.register_image;
+  return sheltered([&] {
+    RegisterImage* found = nullptr;
+    if (SharedObject::next().find(name, found)) return found;
+    void* const module = dlopen(path_of(host_table), RTLD_LAZY | RTLD_NOLOAD);
+    const bool is_its_own = module && SharedObject(module).find(name, found) &&
+                            is_libgomp(file_name(path_of(reinterpret_cast<void*>(found))));
+    if (module) dlclose(module);
+    return is_its_own ? found : to_unregister ? runtime.unregister_image : runtime.register_image;
+  });
 }
 
 int default_device() {

@@ -149,7 +149,7 @@ inline constexpr int kOmpDefaultDevice = -5;
 int default_device();
 void set_default_device(int device);
 
-// Number `position`, in load order, of the plugins that libgomp has loaded.
+// Number `position`, in load order, of the plugins that libgomp has loaded. For use in a shelter.
 SharedObject loaded_libgomp_plugin(int position);
 
 // Says so if the program's allocator calls reach its runtime instead of us.

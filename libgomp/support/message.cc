@@ -1,5 +1,6 @@
 #include "libgomp/support/message.h"
 
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -68,6 +69,7 @@ void trace(const char* format, ...) {
 
 void exit_with(const char* format, ...) {
   PRINT_ARGUMENTS("");
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
   // A whole team may fail at once, and exit() may run only once.
   static constinit std::atomic<long> exiting_thread{0};
   const long self = syscall(SYS_gettid);

@@ -3,6 +3,7 @@
 
 #include <atomic>
 
+#include "libgomp/support/hold.h"
 #include "libgomp/support/lock_rank.h"
 #include "libgomp/support/process.h"
 
@@ -14,6 +15,7 @@ class Mutex {
 
   void lock(bool beside_peers = false) {
     if (kHasChecker) check_order(beside_peers || rank_ == LockRank::kShortage);
+    Hold::begin(kind());
     int expected = kFree;
     if (!state_.compare_exchange_strong(expected, kHeld, std::memory_order_acquire)) [[unlikely]]
       lock_slow();
@@ -23,6 +25,7 @@ class Mutex {
     if (kHasChecker) leave_order();
     if (state_.exchange(kFree, std::memory_order_release) == kAwaited) [[unlikely]]
       wake_one();
+    Hold::end(kind());
   }
 
   // So that the child sees no half-made change.
@@ -36,6 +39,7 @@ class Mutex {
 
  private:
   enum : int { kFree, kHeld, kAwaited };
+  Hold::Kind kind() const { return rank_ < LockRank::kObjectWalk ? Hold::kTurn : Hold::kRecords; }
   void lock_slow();
   void wake_one();
   void check_order(bool beside_peers) const;
@@ -60,7 +64,9 @@ class Once {
  public:
   template <class Action>
   void run(Action action) {
-    if (done() || !claim()) return;
+    if (done()) return;
+    const Hold hold(Hold::kTurn);
+    if (!claim()) return;
     action();
     finish();
   }

@@ -5,6 +5,7 @@
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
 #include "libgomp/support/text.h"
+#include "libgomp/support/variables.h"
 
 namespace ompmem {
 namespace {
@@ -24,6 +25,7 @@ const Settings& settings() {
   static constinit Once once;
   once.run([] {
     values.quiet = read_switch("OMPMEM_QUIET");
+    if (!values.quiet) report_unknown_variables();
     values.check = read_switch("OMPMEM_CHECK");
     values.stats = read_switch("OMPMEM_STATS");
     values.requires_usm = read_switch("OMPMEM_REQUIRES_USM");

@@ -5,6 +5,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "libgomp/support/shelter.h"
+
+OMPMEM_SHELTERED_FRAMES
+
 namespace ompmem {
 
 const char* own_path() {

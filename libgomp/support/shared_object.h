@@ -1,4 +1,5 @@
-// Shared objects that stay loaded for the life of the process.
+// Shared objects that stay loaded for the life of the process. The loader needs much stack and
+// changes dlerror(), so SharedObject and own_directory are for use in a shelter.
 #pragma once
 
 #include <dlfcn.h>

@@ -48,13 +48,18 @@ std::optional<Integer> parse_integer(std::string_view text) {
   return value;
 }
 
-inline std::optional<bool> parse_switch(std::string_view text) {
-  for (const char* word : {"true", "yes", "on"})
+inline std::optional<bool> parse_switch_word(std::string_view text) {
+  for (const char* word : {"1", "true", "yes", "on"})
     if (same_word(text, word)) return true;
-  for (const char* word : {"", "false", "no", "off"})
+  for (const char* word : {"", "0", "false", "no", "off"})
     if (same_word(text, word)) return false;
-  if (const auto number = parse_integer<unsigned>(text)) return *number != 0;
   return std::nullopt;
+}
+
+// Any other number counts too.
+inline std::optional<bool> parse_switch(std::string_view text) {
+  if (const auto number = parse_integer<unsigned>(text)) return *number != 0;
+  return parse_switch_word(text);
 }
 
 }  // namespace ompmem

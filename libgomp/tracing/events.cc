@@ -3,8 +3,12 @@
 #include <cxxabi.h>
 
 #include "libgomp/support/bits.h"
+#include "libgomp/support/entry_scope.h"
+#include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
 #include "libgomp/support/settings.h"
+#include "libgomp/support/shelter.h"
+#include "libgomp/support/text.h"
 #include "libgomp/tracing/file.h"
 #include "libgomp/tracing/identity.h"
 #include "libgomp/tracing/modules.h"
@@ -23,7 +27,10 @@ struct Pace {
 [[gnu::always_inline]] inline bool deserves_clock() {
   constexpr unsigned kSparse = 32;
   constexpr unsigned kStride = 512;
-  if (const Milliseconds tick = coarse_now(); tick != pace.tick) pace = {tick, 0};
+  if (const Milliseconds tick = coarse_now(); tick != pace.tick) {
+    pace = {tick, 0};
+    file::guard_stores();
+  }
   return ++pace.events <= kSparse || pace.events % kStride == 0;
 }
 
@@ -64,13 +71,23 @@ constinit std::atomic<size_t> inherited_bytes{0};
   if (Record* slot = next_slot(caller)) file::store(slot, record);
 }
 
+// Empty if no trace is wanted. The variable is easily taken for a switch.
+std::string_view trace_path() {
+  const std::string_view text = environment("OMPMEM_TRACE");
+  const std::optional<bool> as_switch = parse_switch_word(text);
+  if (as_switch.value_or(false))
+    report_error("OMPMEM_TRACE=\"%.*s\" is ignored; set it to a file's name, such as app.trace",
+                 OMPMEM_TEXT(text));
+  return as_switch ? std::string_view() : text;
+}
+
 void finish_outputs(void*) {
-  const KeepErrno keep;
+  const EntryScope entry;
   if (wants(kFile) && file::is_open()) {
     append_context(nullptr);
     file::close();
   }
-  if (wants(kTable)) totals::print();
+  if (wants(kTable)) sheltered([] { totals::print(); });
 }
 
 }  // namespace
@@ -81,10 +98,10 @@ uint8_t decide_outputs() {
   static constinit Once once;
   once.run([] {
     const KeepErrno keep;
-    const std::string_view path = environment("OMPMEM_TRACE");
+    const std::string_view path = trace_path();
     const uint8_t wanted =
         (settings().stats ? kTable : 0) | (!path.empty() && file::choose(path) ? kFile : 0);
-    if (wanted != 0) identity::start();
+    if (wanted != 0) sheltered([] { identity::start(); });
     outputs = wanted;
   });
   return outputs;

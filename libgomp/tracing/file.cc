@@ -3,7 +3,6 @@
 #include "libgomp/tracing/file.h"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -20,8 +19,10 @@
 #include "libgomp/support/message.h"
 #include "libgomp/support/mutex.h"
 #include "libgomp/support/shared_object.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/support/text.h"
 #include "libgomp/tracing/identity.h"
+#include "libgomp/tracing/truncation.h"
 
 namespace ompmem::tracing::file {
 namespace {
@@ -41,18 +42,34 @@ constinit struct stat opened {};
 constinit Header header{};
 constinit std::atomic<const char*> backend_name{""};
 
-// Calls on files are cancellation points.
-class [[nodiscard]] Turn {
- public:
-  Turn() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_); }
-  Turn(const Turn&) = delete;
-  ~Turn() { pthread_setcancelstate(cancel_state_, nullptr); }
+template <class Action>
+auto with_turn(Action action) {
+  const KeepErrno keep;
+  return sheltered([&] {
+    const Lock lock(mutex);
+    return action();
+  });
+}
 
- private:
-  KeepErrno keep_;
-  Lock lock_{mutex};
-  int cancel_state_ = 0;
-};
+// It may run in a signal handler.
+void stop_for_truncation() {
+  cursor = kBeyondAllSlots;
+  if (!stopped.exchange(true))
+    print_lines(
+        "ompmem: the trace stops, since its file was emptied or cut short; the program goes on. "
+        "For a whole trace, leave the file alone until the program ends\n");
+}
+
+// Stores that are under way go to anonymous memory instead.
+bool absorb_fault(void* address) {
+  for (size_t i = 0; i < kMostSegments && segments[i]; ++i) {
+    if (address_of(address) - address_of(segments[i]) >= kSegmentSize) continue;
+    stop_for_truncation();
+    return mmap(segments[i], kSegmentSize, PROT_READ | PROT_WRITE,
+                MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != MAP_FAILED;
+  }
+  return false;
+}
 
 int close_with(int descriptor, int error) {
   ::close(descriptor);
@@ -113,13 +130,16 @@ int create() {
 int reopen() {
   const int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
   struct stat now {};
-  if (descriptor < 0 ||
-      (fstat(descriptor, &now) == 0 && now.st_dev == opened.st_dev && now.st_ino == opened.st_ino))
-    return descriptor;
+  if (descriptor < 0) return -1;
+  if (fstat(descriptor, &now) != 0 || now.st_dev != opened.st_dev || now.st_ino != opened.st_ino)
+    return close_with(descriptor, ESTALE);
+  if (static_cast<size_t>(now.st_size) >= limit * sizeof(Record)) return descriptor;
+  stop_for_truncation();
   return close_with(descriptor, ESTALE);
 }
 
 void write_header() {
+  guard_stores();
   snprintf(header.backend, sizeof header.backend, "%s", backend_name.load());
   memcpy(static_cast<void*>(segments[0]), &header, sizeof header);
 }
@@ -156,7 +176,7 @@ int lengthen(int descriptor) {
 }
 
 void give_up(int error) {
-  stopped = true;
+  if (stopped.exchange(true)) return;
   errno = error;
   if (limit != 0)
     report_error(
@@ -189,6 +209,22 @@ bool make_room(uint64_t end) {
   return error == 0;
 }
 
+void write_end() {
+  if (stopped) return;
+  const uint64_t last = cursor.exchange(kBeyondAllSlots);
+  if (!make_room(last + 1)) return;
+  // The lock limit may have been raised, or found to bind after all.
+  header.lock_limit = os::lock_limit();
+  write_header();
+  store(slot(last), {format::Type::kEnd, {}, 0, 0, format::kHost, 0, 0, 0, 0});
+  // If this fails, unwritten records follow the end.
+  if (const int descriptor = reopen(); descriptor >= 0) {
+    std::ignore = ftruncate(descriptor, static_cast<off_t>((last + 1) * sizeof(Record)));
+    ::close(descriptor);
+  }
+  stopped = true;
+}
+
 }  // namespace
 
 alignas(kCacheLine) constinit std::atomic<uint64_t> cursor{kFirstSlot};
@@ -197,9 +233,10 @@ constinit std::atomic<bool> stopped{false};
 constinit Record* segments[kMostSegments] = {};
 
 bool wait_for_room(uint64_t end) {
-  const Turn turn;
-  return make_room(end);
+  return !has_stopped() && with_turn([=] { return make_room(end); });
 }
+
+void guard_stores() { truncation::guard(absorb_fault); }
 
 bool choose(std::string_view wanted) {
   const bool is_relative = !wanted.starts_with('/');
@@ -217,27 +254,13 @@ bool choose(std::string_view wanted) {
 
 void note_backend(const char* name) {
   if (backend_name == name) return;
-  const Turn turn;
-  backend_name = name;
-  if (is_open()) write_header();
+  with_turn([=] {
+    backend_name = name;
+    if (is_open()) write_header();
+  });
 }
 
-void close() {
-  const Turn turn;
-  if (stopped) return;
-  const uint64_t last = cursor.exchange(kBeyondAllSlots);
-  if (!make_room(last + 1)) return;
-  stopped = true;
-  // The lock limit may have been raised, or found to bind after all.
-  header.lock_limit = os::lock_limit();
-  write_header();
-  store(slot(last), {format::Type::kEnd, {}, 0, 0, format::kHost, 0, 0, 0, 0});
-  // If this fails, unwritten records follow the end.
-  if (const int descriptor = reopen(); descriptor >= 0) {
-    std::ignore = ftruncate(descriptor, static_cast<off_t>((last + 1) * sizeof(Record)));
-    ::close(descriptor);
-  }
-}
+void close() { with_turn(write_end); }
 
 void on_fork(ForkPhase phase) {
   mutex.hold_across_fork(phase);

@@ -21,7 +21,8 @@ inline constexpr size_t kMostSegments = 16384;
 
 // These are here for the inline functions below, which every event calls.
 [[gnu::visibility("hidden")]] extern constinit std::atomic<uint64_t> cursor;
-// The slots below it are mapped and have their room on the disk, so no store can fault.
+// The slots below it are mapped and have their room on the disk, so a store can fault only
+// if someone shortens the file.
 [[gnu::visibility("hidden")]] extern constinit std::atomic<uint64_t> limit;
 [[gnu::visibility("hidden")]] extern constinit std::atomic<bool> stopped;
 [[gnu::visibility("hidden")]] extern constinit format::Record* segments[kMostSegments];
@@ -50,6 +51,9 @@ inline void store(format::Record* slot, const format::Record& record) {
 
 inline bool is_open() { return limit != 0; }
 inline bool has_stopped() { return stopped.load(std::memory_order_relaxed); }
+
+// For each thread to call now and then. If the file is emptied, the trace stops and no more.
+void guard_stores();
 
 // For the header. The name must last.
 void note_backend(const char* name);

@@ -9,6 +9,8 @@
 
 #include "libgomp/support/bits.h"
 #include "libgomp/support/buffer.h"
+#include "libgomp/support/hold.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/tracing/file.h"
 
 namespace ompmem::tracing::modules {
@@ -107,7 +109,8 @@ int visit(dl_phdr_info* module, size_t, void* loads) {
   *static_cast<unsigned long long*>(loads) = module->dlpi_adds;
   const std::string_view build_id = build_id_of(*module);
   const uint64_t fingerprint = fingerprint_of(*module, build_id);
-  if (std::ranges::count(written, fingerprint) == 0) write_module(*module, build_id);
+  if (std::ranges::count(written, fingerprint) == 0)
+    sheltered([&] { write_module(*module, build_id); });
   // Without memory for it, the module is written again.
   static_cast<void>(loaded_now.append(fingerprint));
   return 0;
@@ -120,6 +123,7 @@ bool has_seen(const void* site) {
 }
 
 void refresh(const void* site) {
+  const Hold hold(Hold::kRecords);
   if (is_walking.exchange(true, std::memory_order_acquire)) return;
   if (unsigned long long loads = 0; dl_iterate_phdr(visit, &loads) == 0) {
     loads_at_last_walk = loads;

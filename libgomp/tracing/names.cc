@@ -15,11 +15,14 @@
 
 #include "libgomp/support/buffer.h"
 #include "libgomp/support/shared_object.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/support/text.h"
 
 #ifndef OMPMEM_LIB_TO_BIN
 #define OMPMEM_LIB_TO_BIN "../bin"
 #endif
+
+OMPMEM_SHELTERED_FRAMES
 
 namespace ompmem::tracing::names {
 namespace {

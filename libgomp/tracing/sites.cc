@@ -7,6 +7,7 @@
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/loaded_objects.h"
 #include "libgomp/support/shared_object.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/tracing/events.h"
 
 namespace ompmem::tracing {
@@ -26,6 +27,9 @@ const void* site_behind_libraries(const void* caller) {
   if (!is_in_library(caller)) return caller;
   const DriverScope untracked;  // The unwinder allocates.
   void* frames[16];
+  // The first call loads the unwinder. The others must see the thread's own stack.
+  if (static constinit std::atomic<bool> is_loaded{false}; !is_loaded)
+    sheltered([&] { backtrace(frames, std::size(frames)), is_loaded = true; });
   void** const end = frames + backtrace(frames, std::size(frames));
   void** const found = std::find_if_not(std::find(frames, end, caller), end, is_in_library);
   return found != end ? *found : caller;

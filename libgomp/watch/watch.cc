@@ -74,6 +74,7 @@ void retire_with_heap(const Record& record) {
 }
 
 void check_all_patterns() {
+  if (Hold::any()) return;  // A signal handler has called exit.
   // A block that another thread is just freeing has no settled contents, and is passed over.
   ledger::empty_quarantine(retire);
   ledger::for_each([](const Record& record) {

@@ -38,7 +38,9 @@ void set_limit(const std::string& text) {
 
 // Absolute, since the program may change its directory.
 void set_trace(const std::string& file) {
-  if (file.empty() || fs::is_directory(file)) refuse("--trace", file, "name a file");
+  if (file.empty() || file == "-" || fs::is_directory(file)) refuse("--trace", file, "name a file");
+  if (parse_switch_word(file))
+    refuse("--trace", file, "that is no switch; name a file, as in --trace app.trace");
   const fs::path path = fs::absolute(file);
   if (access((path.parent_path() / ".").c_str(), W_OK) != 0)
     refuse("--trace", file,
