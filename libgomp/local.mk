@@ -70,7 +70,7 @@ libgomp_libcore_la_SOURCES = \
   libgomp/support/hold.h libgomp/support/keep_dlerror.h libgomp/support/shelter.cc \
   libgomp/support/shelter.h libgomp/support/thread_stack.cc libgomp/support/thread_stack.h \
   libgomp/support/variables.cc libgomp/support/variables.h libgomp/tracing/truncation.cc \
-  libgomp/tracing/truncation.h \
+  libgomp/tracing/truncation.h libgomp/support/no_cancellation.h libgomp/mapping/construct_scope.h \
   libgomp/support/imports.cc libgomp/support/imports.h libgomp/support/last_error.cc \
   libgomp/support/last_error.h libgomp/support/list.h libgomp/support/loaded_objects.cc \
   libgomp/support/loaded_objects.h libgomp/support/lock_rank.h libgomp/support/memory_kind.h \

@@ -5,6 +5,7 @@
 
 #include "libgomp/device/libgomp_devices.h"
 #include "libgomp/device/usm_ranges.h"
+#include "libgomp/mapping/construct_scope.h"
 #include "libgomp/mapping/device_numbers.h"
 #include "libgomp/mapping/older_libgomp.h"
 #include "libgomp/modes/modes.h"
@@ -13,7 +14,6 @@
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/export.h"
 #include "libgomp/support/message.h"
-#include "libgomp/support/process.h"
 #include "libgomp/tracing/constructs.h"
 
 using namespace ompmem;
@@ -60,7 +60,7 @@ class Next {
  private:
   static const runtimes::DeviceRoutines& libgomps() { return runtimes::offloading(); }
 
-  KeepErrno keep_;
+  ConstructScope scope_;
   const runtimes::DeviceRoutines* llvm_;
   const runtimes::DeviceRoutines& routines_;
 };

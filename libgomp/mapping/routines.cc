@@ -4,6 +4,7 @@
 #include "libgomp/device/table.h"
 #include "libgomp/mapping/attachments.h"
 #include "libgomp/mapping/clauses.h"
+#include "libgomp/mapping/construct_scope.h"
 #include "libgomp/mapping/device_numbers.h"
 #include "libgomp/mapping/host_pointers.h"
 #include "libgomp/modes/requirement.h"
@@ -131,7 +132,7 @@ void run_region(int number, void (*region)(void*), size_t count, void** addresse
 // before it has loaded its plugins.
 OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_table, int type,
                                              const void* image) {
-  const KeepErrno keep;
+  const ConstructScope construct_scope;
   const auto register_image = runtimes::image_registrar_of(host_table);
   image = modes::image_to_register(version, host_table, image);
   register_image(version, host_table, type, image);
@@ -143,7 +144,7 @@ OMPMEM_EXPORT void GOMP_offload_register_ver(unsigned version, const void* host_
 
 OMPMEM_EXPORT void GOMP_offload_unregister_ver(unsigned version, const void* host_table, int type,
                                                const void* image) {
-  const KeepErrno keep;
+  const ConstructScope construct_scope;
   if (!Hold::any()) {  // Else a signal handler has called exit.
     modes::static_data::remove_module(host_table);
     modes::sharing::remove_module(host_table);
@@ -155,7 +156,7 @@ OMPMEM_EXPORT void GOMP_offload_unregister_ver(unsigned version, const void* hos
 OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t count,
                                    void** addresses, size_t* sizes, MapKind* kinds, unsigned flags,
                                    void** depend, void** arguments) {
-  const KeepErrno keep;
+  const ConstructScope construct_scope;
   const tracing::Construct traced(Construct::kTarget, OMPMEM_CALLER);
   if (tracing::is_on())
     trace_clauses(traced, {number, count, addresses, sizes, kinds}, (flags & kNowait) != 0);
@@ -165,7 +166,7 @@ OMPMEM_EXPORT void GOMP_target_ext(int number, void (*region)(void*), size_t cou
 
 OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** addresses, size_t* sizes,
                                         MapKind* kinds) {
-  const KeepErrno keep;
+  const ConstructScope construct_scope;
   const runtimes::Libgomp& runtime = runtimes::offloading();
   const tracing::Construct traced(Construct::kTargetData, OMPMEM_CALLER);
   const Clauses clauses{number, count, addresses, sizes, kinds};
@@ -184,7 +185,7 @@ OMPMEM_EXPORT void GOMP_target_data_ext(int number, size_t count, void** address
 }
 
 OMPMEM_EXPORT void GOMP_target_end_data() {
-  const KeepErrno keep;
+  const ConstructScope construct_scope;
   const tracing::Construct traced(Construct::kTargetData, site_of_data_region());
   runtimes::offloading().target_end_data();
   end_data_region();
@@ -192,7 +193,7 @@ OMPMEM_EXPORT void GOMP_target_end_data() {
 
 OMPMEM_EXPORT void GOMP_target_update_ext(int number, size_t count, void** addresses, size_t* sizes,
                                           MapKind* kinds, unsigned flags, void** depend) {
-  const KeepErrno keep;
+  const ConstructScope construct_scope;
   const runtimes::Libgomp& runtime = runtimes::offloading();
   const tracing::Construct traced(Construct::kUpdate, OMPMEM_CALLER);
   if (tracing::is_on())
@@ -208,7 +209,7 @@ OMPMEM_EXPORT void GOMP_target_update_ext(int number, size_t count, void** addre
 OMPMEM_EXPORT void GOMP_target_enter_exit_data(int number, size_t count, void** addresses,
                                                size_t* sizes, MapKind* kinds, unsigned flags,
                                                void** depend) {
-  const KeepErrno keep;
+  const ConstructScope construct_scope;
   const runtimes::Libgomp& runtime = runtimes::offloading();
   const tracing::Construct traced(flags & kExitData ? Construct::kExitData : Construct::kEnterData,
                                   OMPMEM_CALLER);

@@ -101,6 +101,13 @@ void* serve_without_locks(const heaps::Request& request, const heaps::LiveBlock*
 
 void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_handle,
                          const void* caller) {
+  if (const EntryScope entry; entry.interrupts()) {
+    const runtimes::Libgomp* runtime =
+        runtimes::libomp() ? nullptr : runtimes::libgomp_allocators();
+    return runtime && runtime->realloc
+               ? runtime->realloc(block, size, kNullAllocator, kNullAllocator)
+               : nullptr;
+  }
   if (const auto old = libomps_block(block, free_handle))
     return reallocate_libomps(*old, size, handle, caller);
   const runtimes::Libgomp& runtime = maker_of_foreign(block, free_handle, caller);

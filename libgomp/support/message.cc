@@ -1,6 +1,5 @@
 #include "libgomp/support/message.h"
 
-#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "libgomp/support/no_cancellation.h"
 #include "libgomp/support/process.h"
 #include "libgomp/support/settings.h"
 
@@ -69,7 +69,7 @@ void trace(const char* format, ...) {
 
 void exit_with(const char* format, ...) {
   PRINT_ARGUMENTS("");
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
+  const NoCancellation steady;
   // A whole team may fail at once, and exit() may run only once.
   static constinit std::atomic<long> exiting_thread{0};
   const long self = syscall(SYS_gettid);

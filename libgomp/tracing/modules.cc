@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <climits>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -116,6 +117,22 @@ int visit(dl_phdr_info* module, size_t, void* loads) {
   return 0;
 }
 
+// A child that a signal handler forked during the walk would find the loader's lock taken for ever.
+class [[nodiscard]] NoSignals {
+ public:
+  NoSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    for (const int fault : {SIGBUS, SIGSEGV, SIGSYS, SIGTRAP}) sigdelset(&all, fault);
+    pthread_sigmask(SIG_BLOCK, &all, &usual_);
+  }
+  NoSignals(const NoSignals&) = delete;
+  ~NoSignals() { pthread_sigmask(SIG_SETMASK, &usual_, nullptr); }
+
+ private:
+  sigset_t usual_;
+};
+
 }  // namespace
 
 bool has_seen(const void* site) {
@@ -123,6 +140,7 @@ bool has_seen(const void* site) {
 }
 
 void refresh(const void* site) {
+  const NoSignals quiet;
   const Hold hold(Hold::kRecords);
   if (is_walking.exchange(true, std::memory_order_acquire)) return;
   if (unsigned long long loads = 0; dl_iterate_phdr(visit, &loads) == 0) {

@@ -16,7 +16,7 @@
 
 #ifdef __x86_64__
 
-enum { TRAP_FLAG = 0x100, FORKS = 150, SECONDS_UNTIL_DEADLOCKED = 60 };
+enum { TRAP_FLAG = 0x100, FORKS = 150, SECONDS_UNTIL_DEADLOCKED = 30 };
 
 static volatile sig_atomic_t is_stepping, is_child, steps, stride, forks;
 static struct { uintptr_t begin, end; } library;
@@ -35,6 +35,8 @@ static void on_step(int number, siginfo_t* info, void* context) {
   greg_t* registers = ((ucontext_t*)context)->uc_mcontext.gregs;
   registers[REG_EFL] =
       is_stepping ? registers[REG_EFL] | TRAP_FLAG : registers[REG_EFL] & ~TRAP_FLAG;
+  // No signal from outside would arrive here.
+  if (sigismember(&((ucontext_t*)context)->uc_sigmask, SIGALRM)) return;
   // The C library's own functions have no such promise.
   const uintptr_t at = (uintptr_t)registers[REG_RIP];
   if (at < library.begin || at >= library.end || ++steps % stride != 0) return;
