@@ -19,6 +19,8 @@ using heaps::LiveBlock;
 // The block that the program frees or resizes. It has no pool if it is not ours, and a pointer that
 // is seen to be wrong stops the program.
 [[gnu::always_inline]] inline LiveBlock locate_start(void* address, const void* caller) {
+  // Under a signal handler only the page map can be asked.
+  if (Hold::any(Hold::kRecords) && !pool::page_map::span_of(address)) return {};
   const LiveBlock block = heaps::locate(address);
   if (!block.pool) return block;
   if (block.address != address) [[unlikely]]

@@ -38,9 +38,13 @@ constexpr std::string_view kVariables[] = {"OMPMEM_ALLOCATOR",
                                            "OMPMEM_TRACE",
                                            "OMPMEM_USM_LIBRARIES"};
 
+std::string_view first(std::string_view text, size_t most) {
+  return {text.data(), std::min(text.size(), most)};
+}
+
 // Module systems and builds name a package's places with these words. SIM is the simulators'.
 bool is_anothers(std::string_view name) {
-  if (!name.starts_with(kPrefix)) return false;
+  if (!same_word(first(name, kPrefix.size()), kPrefix)) return false;
   name.remove_prefix(kPrefix.size());
   for (const char* word :
        {"BIN", "CFLAGS", "DIR", "HOME", "INC", "LIB", "PATH", "PREFIX", "ROOT", "SIM_", "VERSION"})
@@ -65,10 +69,12 @@ size_t distance(std::string_view typed, std::string_view known) {
 
 void check(std::string_view name) {
   if (std::ranges::count(kVariables, name) != 0 || is_anothers(name)) return;
-  name = {name.data(), std::min(name.size(), kLongest)};
-  const std::string_view start{name.data(), std::min(name.size(), kPrefix.size())};
+  // An env file may leave a byte-order mark or an indent before the name.
+  const std::string_view typed = first(name, kLongest);
+  name = typed;
+  name.remove_prefix(std::min(name.find_first_not_of("\xef\xbb\xbf \t"), name.size()));
   // With a wrong prefix the whole must be close. Three slips would take in OMP_ALLOCATOR.
-  const size_t slips_in_prefix = distance(start, kPrefix);
+  const size_t slips_in_prefix = distance(first(name, kPrefix.size()), kPrefix);
   if (slips_in_prefix > 4) return;
   const auto from_name = [=](std::string_view known) { return distance(name, known); };
   const std::string_view nearest = std::ranges::min(kVariables, {}, from_name);
@@ -77,10 +83,10 @@ void check(std::string_view name) {
   if (slips <= 3 || name.starts_with(nearest) ||
       (name.size() > kPrefix.size() + 2 && nearest.starts_with(name)))
     report_finding("the variable \"%.*s\" is unknown and has no effect; did you mean %.*s?",
-                   OMPMEM_TEXT(name), OMPMEM_TEXT(nearest));
+                   OMPMEM_TEXT(typed), OMPMEM_TEXT(nearest));
   else
     report_finding("the variable \"%.*s\" is unknown and has no effect; settings.md lists them all",
-                   OMPMEM_TEXT(name));
+                   OMPMEM_TEXT(typed));
 }
 
 }  // namespace
@@ -89,7 +95,7 @@ void report_unknown_variables() {
   if (getauxval(AT_SECURE) != 0) return;
   for (char** entry = environ; entry && *entry; ++entry) {
     const std::string_view text = *entry;
-    check({text.data(), std::min(text.find('='), text.size())});
+    check(first(text, text.find('=')));
   }
 }
 
