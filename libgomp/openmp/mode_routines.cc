@@ -142,6 +142,7 @@ size_t ompmem_mode_size(void* block) {
 bool ompmem_mode_free(void* block, const void* caller) {
   if (pool::free_to_cache(block)) return true;
   if (!may_be_ours(block)) return false;
+  const KeepErrno keep;
   return deallocate_if_ours(block, kNullAllocator, caller);
 }
 
