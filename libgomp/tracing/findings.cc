@@ -2,8 +2,11 @@
 
 #include <cstring>
 
+#include "libgomp/support/shelter.h"
 #include "libgomp/tracing/arrays.h"
 #include "libgomp/tracing/names.h"
+
+OMPMEM_SHELTERED_FRAMES
 
 namespace ompmem::tracing::findings {
 namespace {

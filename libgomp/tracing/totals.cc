@@ -8,9 +8,12 @@
 
 #include "libgomp/support/bits.h"
 #include "libgomp/support/message.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/tracing/arrays.h"
 #include "libgomp/tracing/findings.h"
 #include "libgomp/tracing/identity.h"
+
+OMPMEM_SHELTERED_FRAMES
 
 namespace ompmem::tracing::totals {
 namespace {
