@@ -114,6 +114,13 @@ LiveBlock find(const void* address) {
           .is_mallocs = true};
 }
 
+LiveBlock find_if_steady(const void* address) {
+  constexpr int kPatience = 100;  // Enough to outlast another thread's.
+  for (int tries = 0; tries < kPatience; ++tries, nap())
+    if (!blocks.is_changing()) return find(address);
+  return {};
+}
+
 void count(const Pool& pool, ompmem_pool_stats& stats) {
   if (their_pool.load(std::memory_order_relaxed) != &pool) return;
   const size_t now = bytes;

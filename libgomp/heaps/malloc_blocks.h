@@ -30,6 +30,9 @@ void* resize(const LiveBlock& block, const pool::Heap::Request& request);
 void free(const LiveBlock& block);
 LiveBlock find(const void* address);
 
+// For a signal handler, which may have interrupted a change.
+LiveBlock find_if_steady(const void* address);
+
 // Adds them to the figures of their pool.
 void count(const Pool& pool, ompmem_pool_stats& stats);
 

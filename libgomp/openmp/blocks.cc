@@ -2,13 +2,14 @@
 
 #include <cstring>
 
+#include "libgomp/heaps/malloc_blocks.h"
 #include "libgomp/linux/refusal.h"
 #include "libgomp/openmp/allocators.h"
 #include "libgomp/openmp/checks.h"
 #include "libgomp/openmp/default_allocator.h"
 #include "libgomp/openmp/foreign.h"
 #include "libgomp/pointers/transfers.h"
-#include "libgomp/support/fork_window.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/message.h"
 
 namespace ompmem::openmp {
@@ -19,6 +20,9 @@ using heaps::LiveBlock;
 // The block that the program frees or resizes. It has no pool if it is not ours, and a pointer that
 // is seen to be wrong stops the program.
 [[gnu::always_inline]] inline LiveBlock locate_start(void* address, const void* caller) {
+  // Under a signal handler no heap can be searched.
+  if (Hold::any(Hold::kRecords) && !pool::page_map::span_of(address))
+    return heaps::malloc_blocks::find_if_steady(address);
   const LiveBlock block = heaps::locate(address);
   if (!block.pool) return block;
   if (block.address != address) [[unlikely]]
@@ -91,7 +95,9 @@ using heaps::LiveBlock;
 void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
                const void* caller) {
   if (size == 0) return nullptr;
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) [[unlikely]]
+    return serve_without_locks({size, alignment, contents == Contents::kZeroed, caller});
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
   if (meant != handle && alignment <= pool::kMinAlignment && contents == Contents::kAny &&
       (meant >= kFastHandles ||
@@ -114,9 +120,11 @@ void* reallocate(void* block, size_t size, Handle handle, Handle free_handle, co
     deallocate(block, free_handle, caller);
     return nullptr;
   }
-  const OutsideForkWindow outside;
+  const EntryScope entry;
   const LiveBlock old = locate_start(block, caller);
   if (!old.pool) return reallocate_foreign(block, size, handle, free_handle, caller);
+  if (entry.interrupts()) [[unlikely]]
+    return serve_without_locks({size, old.label.alignment(), false, caller}, &old);
   check_freeing_allocator(old, free_handle, caller);
   if (handle == kNullAllocator && !old.is_allocators()) handle = old.pool->handle();
   Allocator* allocator = handle ? Allocator::find(handle) : Allocator::owner_of(old.label);
@@ -149,12 +157,14 @@ void release_or_report(const LiveBlock& block, const void* caller) {
 }
 
 size_t usable_size_if_ours(void* block, const void* caller) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
   return locate_start(block, caller).size;
 }
 
 bool deallocate_if_ours(void* address, Handle handle, const void* caller) {
-  const OutsideForkWindow outside;
+  const EntryScope entry;
+  if (entry.interrupts()) [[unlikely]]  // The block stays allocated.
+    return pool::page_map::span_of(address) || heaps::malloc_blocks::find_if_steady(address).pool;
   const LiveBlock block = locate_start(address, caller);
   if (!block.pool) return false;
   if (block.watched) check_freeing_allocator(block, handle, caller);

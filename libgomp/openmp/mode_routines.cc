@@ -9,8 +9,8 @@
 #include "libgomp/openmp/modes.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/driver_scope.h"
+#include "libgomp/support/entry_scope.h"
 #include "libgomp/support/export.h"
-#include "libgomp/support/fork_window.h"
 #include "libgomp/support/message.h"
 #include "libgomp/target.h"
 #include "libgomp/tracing/events.h"
@@ -57,7 +57,6 @@ bool may_be_ours(const void* block) {
 
 Handle mode_allocator() {
   if (DriverScope::is_inside()) return kNullAllocator;
-  const OutsideForkWindow outside;
   if (!ompmem_mode_state.has_blocks || plugins::were_dropped()) return find_allocator();
   return mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
 }
@@ -65,7 +64,7 @@ Handle mode_allocator() {
 }  // namespace
 
 OMPMEM_EXPORT void GOMP_enable_pinned_mode() {
-  const KeepErrno keep;
+  const EntryScope entry;
   static constinit Once once;
   once.run(modes::lock_all_memory);
 }
@@ -73,6 +72,7 @@ OMPMEM_EXPORT void GOMP_enable_pinned_mode() {
 void ompmem_mode_expect(Mode wanted) { expected_mode = wanted; }
 
 void ompmem_mode_start(Mode wanted, Redirect redirect) {
+  const KeepErrno keep;
   if (const Mode expected = expected_mode; expected != Mode::kNone && expected != wanted)
     exit_with(
         "this program was linked with -foffload-memory=%s and is run with --offload-memory=%s; "
@@ -116,7 +116,8 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
 }
 
 void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* caller) {
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return nullptr;
   const Handle handle = size <= pool::kLargestRequest ? mode_allocator() : kNullAllocator;
   if (handle == kNullAllocator) return nullptr;
   if (alignment <= pool::kMinAlignment && !zeroed)
@@ -127,7 +128,8 @@ void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* 
 }
 
 void* ompmem_mode_realloc(void* block, size_t size, const void* caller) {
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return nullptr;
   const Handle handle = mode_allocator();
   const tracing::FallbackFollows plain_malloc;
   const heaps::malloc_blocks::Unavailable not_seen_by_free;
@@ -156,15 +158,15 @@ void ompmem_mode_start_tracking(Mode wanted) {
 
 void ompmem_mode_track(void* block, size_t size, const void* caller) {
   if (DriverScope::is_inside()) return;
-  const OutsideForkWindow outside;
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return;
   modes::pinnable::add_block(block, size, tracing::site_behind_libraries(caller));
 }
 
 void* ompmem_mode_reuse(size_t size, size_t alignment, const void* caller) {
   if (DriverScope::is_inside()) return nullptr;
-  const OutsideForkWindow outside;
-  const KeepErrno keep;
+  const EntryScope entry;
+  if (entry.interrupts()) return nullptr;
   return modes::pinnable::reuse_block(size, alignment, tracing::site_behind_libraries(caller));
 }
 

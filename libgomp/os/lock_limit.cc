@@ -11,6 +11,7 @@
 #include "libgomp/os/kernel_file.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/process.h"
+#include "libgomp/support/shelter.h"
 
 namespace ompmem::os {
 namespace {
@@ -77,8 +78,11 @@ Cause why_lock_failed(size_t wanted, int error_number) {
 
 bool lock_is_hopeless(size_t wanted) { return limit_was_enforced && wanted > soft_limit(); }
 
+OMPMEM_SHELTERED_FRAMES
+
 size_t locked_by_process() {
-  return KernelFile("/proc/self/status").number("VmLck:").value_or(0) * kKiB;
+  return sheltered(
+      [] { return KernelFile("/proc/self/status").number("VmLck:").value_or(0) * kKiB; });
 }
 
 }  // namespace ompmem::os

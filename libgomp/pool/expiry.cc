@@ -8,6 +8,7 @@
 
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/driver_scope.h"
+#include "libgomp/support/shelter.h"
 
 namespace ompmem::pool::expiry {
 namespace {
@@ -42,11 +43,8 @@ void* run(void*) {
   }
 }
 
-}  // namespace
-
 // If no thread can be had, memory expires only as the program goes on freeing.
-void watch() {
-  if (is_watching() || state.exchange(State::kAsked) != State::kAbsent) return;
+void start() {
   const KeepErrno keep;
   const DriverScope allocates;
   static constinit Once once;
@@ -62,6 +60,12 @@ void watch() {
   pthread_create(&thread, &attributes, run, nullptr);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
+}
+
+}  // namespace
+
+void watch() {
+  if (!is_watching() && state.exchange(State::kAsked) == State::kAbsent) sheltered([] { start(); });
 }
 
 bool is_watching() { return state.load(std::memory_order_relaxed) == State::kAsked; }

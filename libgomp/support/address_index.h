@@ -52,6 +52,7 @@ class AddressIndex {
     });
   }
   void clear() { root_ = nullptr; }
+  bool is_changing() const { return version_ % 2 != 0; }
   bool empty() const { return !root_.load(std::memory_order_relaxed); }
 
   // The innermost range around the address that `accept` takes; of equal ones, the latest.

@@ -4,11 +4,14 @@
 #include <unistd.h>
 
 #include <climits>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
 #include "libgomp/support/bits.h"
 #include "libgomp/support/buffer.h"
+#include "libgomp/support/hold.h"
+#include "libgomp/support/shelter.h"
 #include "libgomp/tracing/file.h"
 
 namespace ompmem::tracing::modules {
@@ -107,11 +110,28 @@ int visit(dl_phdr_info* module, size_t, void* loads) {
   *static_cast<unsigned long long*>(loads) = module->dlpi_adds;
   const std::string_view build_id = build_id_of(*module);
   const uint64_t fingerprint = fingerprint_of(*module, build_id);
-  if (std::ranges::count(written, fingerprint) == 0) write_module(*module, build_id);
+  if (std::ranges::count(written, fingerprint) == 0)
+    sheltered([&] { write_module(*module, build_id); });
   // Without memory for it, the module is written again.
   static_cast<void>(loaded_now.append(fingerprint));
   return 0;
 }
+
+// A child that a signal handler forked during the walk would find the loader's lock taken for ever.
+class [[nodiscard]] NoSignals {
+ public:
+  NoSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    for (const int fault : {SIGBUS, SIGSEGV, SIGSYS, SIGTRAP}) sigdelset(&all, fault);
+    pthread_sigmask(SIG_BLOCK, &all, &usual_);
+  }
+  NoSignals(const NoSignals&) = delete;
+  ~NoSignals() { pthread_sigmask(SIG_SETMASK, &usual_, nullptr); }
+
+ private:
+  sigset_t usual_;
+};
 
 }  // namespace
 
@@ -120,6 +140,8 @@ bool has_seen(const void* site) {
 }
 
 void refresh(const void* site) {
+  const NoSignals quiet;
+  const Hold hold(Hold::kRecords);
   if (is_walking.exchange(true, std::memory_order_acquire)) return;
   if (unsigned long long loads = 0; dl_iterate_phdr(visit, &loads) == 0) {
     loads_at_last_walk = loads;
