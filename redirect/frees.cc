@@ -1,6 +1,7 @@
 // Every module's free and realloc.
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -30,15 +31,10 @@ void redirect_free(void* block) {
 void* resize_foreign(void* block, size_t size, const void* caller) {
   const auto next = next_realloc.get();
   if (!tracks_blocks()) return next(block, size);
-  const size_t pinned_size = ompmem_mode_pinned_size(block);
-  void* const resized = pinned_size == 0 ? next(block, size)
-                        : size != 0      ? next(nullptr, size)
-                                         : nullptr;
-  if (pinned_size != 0 && (resized || size == 0)) {
-    const size_t old_size = next_usable_size.get()(block);
-    if (resized) memcpy(resized, block, size < old_size ? size : old_size);
-    redirect_free(block);
-  }
+  const bool moves = block && ompmem_mode_pinned_size(block) != 0;
+  void* const resized = moves && size == 0 ? nullptr : next(moves ? nullptr : block, size);
+  if (moves && resized) memcpy(resized, block, std::min(size, next_usable_size.get()(block)));
+  if (moves && (resized || size == 0)) redirect_free(block);
   if (resized && is_tracked(size)) ompmem_mode_track(resized, size, caller);
   return resized;
 }

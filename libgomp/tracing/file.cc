@@ -17,6 +17,7 @@
 #include "libgomp/os/lock_limit.h"
 #include "libgomp/support/bits.h"
 #include "libgomp/support/message.h"
+#include "libgomp/support/metadata.h"
 #include "libgomp/support/mutex.h"
 #include "libgomp/support/shared_object.h"
 #include "libgomp/support/shelter.h"
@@ -62,7 +63,7 @@ void stop_for_truncation() {
 
 // Stores that are under way go to anonymous memory instead.
 bool absorb_fault(void* address) {
-  for (size_t i = 0; i < kMostSegments && segments[i]; ++i) {
+  for (size_t i = 0; segments && i < kMostSegments && segments[i]; ++i) {
     if (address_of(address) - address_of(segments[i]) >= kSegmentSize) continue;
     stop_for_truncation();
     return mmap(segments[i], kSegmentSize, PROT_READ | PROT_WRITE,
@@ -153,6 +154,7 @@ int lengthen(int descriptor) {
   if (rlimit most{}; getrlimit(RLIMIT_FSIZE, &most) == 0)
     wanted = std::min<size_t>(wanted, most.rlim_cur / sizeof(Record) * sizeof(Record));
   if (wanted <= std::max(size, sizeof header) || number == kMostSegments) return EFBIG;
+  if (!segments && !(segments = metadata::create_zeroed<Record*>(kMostSegments))) return ENOMEM;
   int error = EINTR;
   while (error == EINTR)
     error =
@@ -230,7 +232,7 @@ void write_end() {
 alignas(kCacheLine) constinit std::atomic<uint64_t> cursor{kFirstSlot};
 alignas(kCacheLine) constinit std::atomic<uint64_t> limit{0};
 constinit std::atomic<bool> stopped{false};
-constinit Record* segments[kMostSegments] = {};
+constinit Record** segments = nullptr;
 
 bool wait_for_room(uint64_t end) {
   return !has_stopped() && with_turn([=] { return make_room(end); });
@@ -265,7 +267,7 @@ void close() { with_turn(write_end); }
 void on_fork(ForkPhase phase) {
   mutex.hold_across_fork(phase);
   if (phase != ForkPhase::kRepair) return;
-  for (size_t i = 0; i < kMostSegments && segments[i]; ++i)
+  for (size_t i = 0; segments && i < kMostSegments && segments[i]; ++i)
     munmap(std::exchange(segments[i], nullptr), kSegmentSize);
   cursor = kFirstSlot;
   limit = 0;

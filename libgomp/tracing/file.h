@@ -25,7 +25,8 @@ inline constexpr size_t kMostSegments = 16384;
 // if someone shortens the file.
 [[gnu::visibility("hidden")]] extern constinit std::atomic<uint64_t> limit;
 [[gnu::visibility("hidden")]] extern constinit std::atomic<bool> stopped;
-[[gnu::visibility("hidden")]] extern constinit format::Record* segments[kMostSegments];
+[[gnu::visibility(
+    "hidden")]] extern constinit format::Record** segments;  // Null until there is a file.
 bool wait_for_room(uint64_t end);
 
 // The index of the first of `count` slots in a row, or 0 once the trace has stopped.
