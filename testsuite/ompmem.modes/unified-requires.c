@@ -51,14 +51,14 @@ static void check_ran_with(const int* pointer, uint64_t launches_before) {
   CHECK(found.kind != SIM_PAGEABLE && (found.accessible >> omp_get_default_device() & 1));
 }
 
-__attribute__((noipa)) static int read_through(const int* pointer) {
+__attribute__((noinline)) static int read_through(const int* pointer) {
   int value = 0;
 #pragma omp target map(from : value)
   value = *pointer;
   return value;
 }
 
-__attribute__((noipa)) static void check_named(int* pointer) {
+__attribute__((noinline)) static void check_named(int* pointer) {
   const uint64_t before = launches();
 #pragma omp target
   *pointer = 42;
@@ -66,7 +66,7 @@ __attribute__((noipa)) static void check_named(int* pointer) {
   CHECK_EQ(read_through(pointer), 42);
 }
 
-__attribute__((noipa)) static void check_stored(int* pointer) {
+__attribute__((noinline)) static void check_stored(int* pointer) {
   if (!is_required()) return;
   int** holder = malloc(sizeof *holder);
   *(*holder = pointer) = 1;
@@ -85,7 +85,7 @@ static void check_both(int* pointer) {
 }
 
 // Each frame is below what was shared before, and its map crosses that edge.
-__attribute__((noipa)) static void* check_stack(void* depth) {
+__attribute__((noinline)) static void* check_stack(void* depth) {
   int local[50000];
   check_both(local);
   round_trip(local, sizeof local);

@@ -44,7 +44,7 @@ int main(void) {
   CHECK_EQ(ompmem_get_pool(OMPMEM_KIND_DEVICE, 0, &pool), OMPMEM_SUCCESS);
   CHECK_EQ(ompmem_pool_alloc(pool, MIB, &block), OMPMEM_SUCCESS);
   atexit(free_all);
-  signal(SIGUSR1, on_signal);
+  CHECK_EQ(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL), 0);
   main_thread = pthread_self();
   sim()->block_call("cuMemHostAlloc");
   start_thread(interrupt, NULL);
