@@ -57,7 +57,7 @@ void on_fork(ForkPhase phase) {
 // libgomp's constructor may call us before this one, so no other code depends on it.
 [[gnu::constructor]] void on_load() {
   const KeepErrno keep;
-  handle_forks(on_fork);
+  handle_forks(on_fork, pool::is_in_own_cache);
   KeepDlerror::prepare();
   // Before the program can change its directory. Otherwise the settings wait for their first use.
   if (!environment("OMPMEM_TRACE").empty()) tracing::decide_outputs();

@@ -65,34 +65,35 @@ libgomp_libcore_la_SOURCES = \
   libgomp/providers/provider.h libgomp/providers/raw.cc libgomp/providers/raw.h \
   libgomp/providers/users_code.h libgomp/reduction/queue.cc libgomp/reduction/queue.h \
   libgomp/runtimes/runtimes.cc libgomp/runtimes/runtimes.h libgomp/support/address_index.h \
-  libgomp/support/address_map.h libgomp/support/bits.h libgomp/support/buffer.h \
-  libgomp/support/callback.h libgomp/support/constants.h libgomp/support/driver_scope.h \
-  libgomp/support/entry_scope.cc libgomp/support/entry_scope.h libgomp/support/export.h \
-  libgomp/support/failure.h libgomp/support/handle_table.h libgomp/support/hold.h \
-  libgomp/support/imports.cc libgomp/support/imports.h libgomp/support/keep_dlerror.h \
-  libgomp/support/last_error.cc libgomp/support/last_error.h libgomp/support/list.h \
-  libgomp/support/loaded_objects.cc libgomp/support/loaded_objects.h libgomp/support/lock_rank.h \
-  libgomp/support/memory_kind.h libgomp/support/message.cc libgomp/support/message.h \
-  libgomp/support/metadata.cc libgomp/support/metadata.h libgomp/support/mutex.cc \
-  libgomp/support/mutex.h libgomp/support/no_cancellation.h libgomp/support/once_per_process.h \
-  libgomp/support/ordered_set.h libgomp/support/process.cc libgomp/support/process.h \
-  libgomp/support/sanitizers.cc libgomp/support/sanitizers.h libgomp/support/settings.cc \
-  libgomp/support/settings.h libgomp/support/shared_object.cc libgomp/support/shared_object.h \
-  libgomp/support/shelter.cc libgomp/support/shelter.h libgomp/support/site_text.cc \
-  libgomp/support/site_text.h libgomp/support/size_text.cc libgomp/support/size_text.h \
-  libgomp/support/text.h libgomp/support/thread_stack.cc libgomp/support/thread_stack.h \
-  libgomp/support/treap.h libgomp/support/variables.cc libgomp/support/variables.h \
-  libgomp/target.cc libgomp/target.h libgomp/tracing/advice.cc libgomp/tracing/advice.h \
-  libgomp/tracing/arrays.cc libgomp/tracing/arrays.h libgomp/tracing/constructs.cc \
-  libgomp/tracing/constructs.h libgomp/tracing/events.cc libgomp/tracing/events.h \
-  libgomp/tracing/file.cc libgomp/tracing/file.h libgomp/tracing/findings.cc \
-  libgomp/tracing/findings.h libgomp/tracing/format.h libgomp/tracing/identity.cc \
-  libgomp/tracing/identity.h libgomp/tracing/modules.cc libgomp/tracing/modules.h \
-  libgomp/tracing/names.cc libgomp/tracing/names.h libgomp/tracing/sites.cc \
-  libgomp/tracing/sites.h libgomp/tracing/totals.cc libgomp/tracing/totals.h \
-  libgomp/tracing/truncation.cc libgomp/tracing/truncation.h libgomp/watch/entries.h \
-  libgomp/watch/ledger.cc libgomp/watch/ledger.h libgomp/watch/pattern.h libgomp/watch/record.h \
-  libgomp/watch/report.cc libgomp/watch/report.h libgomp/watch/watch.cc libgomp/watch/watch.h
+  libgomp/support/address_map.h libgomp/support/background.h libgomp/support/bits.h \
+  libgomp/support/buffer.h libgomp/support/callback.h libgomp/support/constants.h \
+  libgomp/support/driver_scope.h libgomp/support/entry_scope.cc libgomp/support/entry_scope.h \
+  libgomp/support/export.h libgomp/support/failure.h libgomp/support/handle_table.h \
+  libgomp/support/hold.h libgomp/support/imports.cc libgomp/support/imports.h \
+  libgomp/support/keep_dlerror.h libgomp/support/last_error.cc libgomp/support/last_error.h \
+  libgomp/support/list.h libgomp/support/loaded_objects.cc libgomp/support/loaded_objects.h \
+  libgomp/support/lock_rank.h libgomp/support/memory_kind.h libgomp/support/message.cc \
+  libgomp/support/message.h libgomp/support/metadata.cc libgomp/support/metadata.h \
+  libgomp/support/mutex.cc libgomp/support/mutex.h libgomp/support/no_cancellation.h \
+  libgomp/support/once_per_process.h libgomp/support/ordered_set.h libgomp/support/process.cc \
+  libgomp/support/process.h libgomp/support/sanitizers.cc libgomp/support/sanitizers.h \
+  libgomp/support/settings.cc libgomp/support/settings.h libgomp/support/shared_object.cc \
+  libgomp/support/shared_object.h libgomp/support/shelter.cc libgomp/support/shelter.h \
+  libgomp/support/site_text.cc libgomp/support/site_text.h libgomp/support/size_text.cc \
+  libgomp/support/size_text.h libgomp/support/text.h libgomp/support/thread_stack.cc \
+  libgomp/support/thread_stack.h libgomp/support/treap.h libgomp/support/variables.cc \
+  libgomp/support/variables.h libgomp/target.cc libgomp/target.h libgomp/tracing/advice.cc \
+  libgomp/tracing/advice.h libgomp/tracing/arrays.cc libgomp/tracing/arrays.h \
+  libgomp/tracing/constructs.cc libgomp/tracing/constructs.h libgomp/tracing/events.cc \
+  libgomp/tracing/events.h libgomp/tracing/file.cc libgomp/tracing/file.h \
+  libgomp/tracing/findings.cc libgomp/tracing/findings.h libgomp/tracing/format.h \
+  libgomp/tracing/identity.cc libgomp/tracing/identity.h libgomp/tracing/modules.cc \
+  libgomp/tracing/modules.h libgomp/tracing/names.cc libgomp/tracing/names.h \
+  libgomp/tracing/sites.cc libgomp/tracing/sites.h libgomp/tracing/totals.cc \
+  libgomp/tracing/totals.h libgomp/tracing/truncation.cc libgomp/tracing/truncation.h \
+  libgomp/watch/entries.h libgomp/watch/ledger.cc libgomp/watch/ledger.h libgomp/watch/pattern.h \
+  libgomp/watch/record.h libgomp/watch/report.cc libgomp/watch/report.h libgomp/watch/watch.cc \
+  libgomp/watch/watch.h
 
 lib_LTLIBRARIES += libompmem.la
 libompmem_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "libgomp/heaps/pool.h"
+#include "libgomp/linux/allocator.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/tracing/events.h"
 
@@ -55,6 +57,7 @@ bool are_available() {
 }
 
 void* allocate(Pool& pool, const pool::Heap::Request& request) {
+  pool.heap()->make_room_for_others();
   Record* const record = metadata::create<Record>();
   if (!record) return nullptr;
   const Unavailable inside;
@@ -87,6 +90,7 @@ void* resize(const LiveBlock& block, const pool::Heap::Request& request) {
   char* const resized = origin ? block_in(origin, request) : nullptr;
   if (origin) {
     if (resized != origin + offset) memmove(resized, origin + offset, kept);
+    linux::note_free_to_malloc(resized == block.address ? block.size - kept : block.size);
     record.origin = origin;
     record.label = request.label;
   }
@@ -100,6 +104,7 @@ void free(const LiveBlock& block) {
   tracing::Call call(tracing::Type::kRelease);
   Record& record = withdraw(block);
   ::free(record.origin);
+  linux::note_free_to_malloc(block.size);
   metadata::destroy(&record);
   call.end(true, {}, tracing::Source::kMalloc, block.address, block.size);
 }

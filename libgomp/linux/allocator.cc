@@ -1,5 +1,7 @@
 #include "libgomp/linux/allocator.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstring>
@@ -36,6 +38,8 @@ constexpr size_t kUsmTail = 16;
 // No driver promises an alignment. Padding every request could cost a whole huge page each, so it
 // starts only once this driver has been seen to need it.
 constinit std::atomic<bool> driver_needs_padding{false};
+
+constinit std::atomic<size_t> freed_to_malloc{0};
 
 const char* source_name(uint8_t source) {
   constexpr const char* kNames[] = {"mmap", "mmap+mlock", "mmap+register", "driver",
@@ -162,10 +166,16 @@ const char* usm_obstacle(MemoryKind kind) {
   return "its driver is not the one that pins memory; drop the pinned trait or set OMPMEM_PLUGIN";
 }
 
+void note_free_to_malloc(size_t size) {
+  freed_to_malloc.fetch_add(size, std::memory_order_relaxed);
+}
+
 bool is_from_driver(MemoryKind kind) { return source_of(kind) >= kRegistered; }
 
 Failure memspace_alloc(MemoryKind kind, size_t size, size_t alignment, Region& region) {
   const Source source = source_of(kind);
+  if (source == kMapped && freed_to_malloc >= 4 * kMiB && freed_to_malloc.exchange(0) != 0)
+    malloc_trim(0);
   if (const Failure failure = is_pinned_mapping(source) ? reserve_pinned(size) : Failure{}) {
     trace("alloc %zu bytes (%s): beyond the budget", size, source_name(source));
     return failure;

@@ -13,6 +13,10 @@ Failure memspace_calloc(MemoryKind kind, size_t size, size_t alignment, pool::Re
 Failure memspace_realloc(pool::Region& region, size_t size, size_t alignment);
 bool memspace_free(MemoryKind kind, const pool::Region& region);
 
+// A large block has gone back to malloc. Before ordinary memory grows, malloc then gives up its
+// pages.
+void note_free_to_malloc(size_t size);
+
 // Whether that kind of memory comes from a driver.
 bool is_from_driver(MemoryKind kind);
 

@@ -20,6 +20,7 @@ namespace {
 constinit std::atomic<bool> is_in_mode{false};
 constinit std::atomic<bool> is_flagged{false};
 constinit std::atomic<Requirement> known{Requirement::kAbsent};
+constinit std::atomic<bool> has_newer_image{false};
 constinit std::atomic<bool> has_variables{false};
 
 // An image starts with the requirements, and has a few more words that only its plugin knows.
@@ -88,6 +89,7 @@ const void* image_to_register(unsigned version, const void* host_table, const vo
   const auto* const bounds = static_cast<void* const*>(host_table);
   if (bounds[2] != bounds[3]) has_variables = true;
   const std::optional<unsigned> mask = offload::requirements_of(version, image);
+  if (mask) has_newer_image = true;
   if (!mask && is_flagged && known == Requirement::kAbsent) known = Requirement::kUnknown;
   if ((mask.value_or(0) & (offload::kUnifiedSharedMemory | offload::kSelfMaps)) !=
           offload::kUnifiedSharedMemory ||
@@ -107,6 +109,10 @@ const void* image_to_unregister(const void* image) {
 }
 
 Requirement requirement() { return known.load(std::memory_order_relaxed); }
+
+bool keeps_host_pointers() {
+  return is_unified() && (has_newer_image || requirement() != Requirement::kAbsent);
+}
 
 bool has_device_variables() { return has_variables; }
 

@@ -18,6 +18,9 @@ const void* image_to_unregister(const void* image);
 enum class Requirement { kAbsent, kUnknown, kPresent };
 Requirement requirement();
 
+// False where a pointer to unmapped memory is to be null in a region, as GCC 12 has it.
+bool keeps_host_pointers();
+
 // Whether a device may hold variables of its own, from `declare target`.
 bool has_device_variables();
 

@@ -140,7 +140,7 @@ bool share_data(const dl_phdr_info& object) {
 }  // namespace
 
 bool applies_to(int device) {
-  return is_unified() && !offload::requires_shared_memory() && !plugins::were_dropped() &&
+  return keeps_host_pointers() && !offload::requires_shared_memory() && !plugins::were_dropped() &&
          reach_of(device) != OMPMEM_PLUGIN_REACHES_NOTHING;
 }
 

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "libgomp/support/background.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/last_error.h"
 #include "libgomp/support/message.h"
@@ -235,7 +236,7 @@ void report_missed_settings() {
 
 void note_driver_in_use() {
   static constinit Once once;
-  once.run([] { atexit([] { closing = true; }); });
+  once.run([] { atexit([] { BackgroundWork::stop(), closing = true; }); });
 }
 
 bool drivers_are_closing() { return closing; }

@@ -31,6 +31,8 @@ constinit bool has_exit_key = false;
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local CacheFlags* own_cache = &no_cache;
 
+bool is_in_own_cache() { return own_cache != &no_cache && own_cache->busy; }
+
 void ThreadCache::prepare_for_miss(CentralLists& lists) {
   if (own_cache != &no_cache && static_cast<ThreadCache*>(own_cache)->is_outgrown_) [[unlikely]] {
     pthread_setspecific(exit_key, nullptr);

@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include "libgomp/pool/heap.h"
+#include "libgomp/support/background.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/shelter.h"
 
@@ -14,50 +15,49 @@ namespace ompmem::pool::expiry {
 namespace {
 
 constexpr timespec kInterval{1, 0};
-constexpr size_t kStackSize = 1 * kMiB;  // For a driver, and the program's thread-local storage.
+constexpr Milliseconds kPauseAfterFailure = 10'000;
 
 enum class State { kAbsent, kAsked, kLooking };
 constinit std::atomic<State> state{State::kAbsent};
 
-constinit std::atomic<bool> is_at_work{false};
-constinit std::atomic<bool> is_exiting{false};
-
-// A driver must not be called once its own exit handler has run.
-void stop() {
-  is_exiting = true;
-  while (is_at_work) nap();
-}
+constinit std::atomic<Milliseconds> next_try{0};
 
 void* run(void*) {
   pthread_setname_np(pthread_self(), "ompmem");
   for (State looked = State::kLooking;; looked = State::kLooking) {
     nanosleep(&kInterval, nullptr);
     state = State::kLooking;
-    is_at_work = true;
-    const bool goes_on = !is_exiting && Heap::release_expired();
-    is_at_work = false;
-    if (goes_on)
+    // It blocks every signal, and must not keep the process alive.
+    if (is_last_thread()) return nullptr;
+    if (BackgroundWork::run(Heap::release_expired))
       state = State::kAsked;
-    else if (is_exiting || state.compare_exchange_strong(looked, State::kAbsent))
+    else if (BackgroundWork::is_stopped() || state.compare_exchange_strong(looked, State::kAbsent))
       return nullptr;
   }
 }
 
-// If no thread can be had, memory expires only as the program goes on freeing.
 void start() {
   const KeepErrno keep;
   const DriverScope allocates;
   static constinit Once once;
-  once.run([] { atexit(stop); });
+  once.run([] { atexit(BackgroundWork::stop); });
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, kStackSize);
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread{};
-  pthread_create(&thread, &attributes, run, nullptr);
+  // The program's thread-local storage comes out of the stack.
+  int error = EINVAL;
+  for (size_t size = kMiB / 4; error == EINVAL && size <= 4096 * kMiB; size *= 4) {
+    pthread_attr_setstacksize(&attributes, size);
+    error = pthread_create(&thread, &attributes, run, nullptr);
+  }
+  if (error != 0) {
+    next_try = coarse_now() + kPauseAfterFailure;
+    state = State::kAbsent;
+  }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   pthread_attr_destroy(&attributes);
 }
@@ -65,7 +65,8 @@ void start() {
 }  // namespace
 
 void watch() {
-  if (!is_watching() && state.exchange(State::kAsked) == State::kAbsent) sheltered([] { start(); });
+  if (!is_watching() && coarse_now() >= next_try && state.exchange(State::kAsked) == State::kAbsent)
+    sheltered([] { start(); });
 }
 
 bool is_watching() { return state.load(std::memory_order_relaxed) == State::kAsked; }
@@ -73,7 +74,7 @@ bool is_watching() { return state.load(std::memory_order_relaxed) == State::kAsk
 void on_fork(ForkPhase phase) {
   if (phase != ForkPhase::kRepair) return;
   state = State::kAbsent;
-  is_at_work = false;
+  BackgroundWork::forget_in_child();
 }
 
 }  // namespace ompmem::pool::expiry

@@ -289,6 +289,13 @@ bool Extents::can_shrink_chunk(const Span& span) {
          !span.below && (!span.above || (span.above->is_free && !span.above->above));
 }
 
+bool Extents::has_gained_free(size_t size) {
+  const Lock lock(mutex_);
+  const size_t free = tiling_.free_bytes() - tiling_.idle_bytes();
+  least_free_ = std::min(least_free_, free);
+  return tiling_.held(Use::kReserved) == 0 && free > least_free_ + size;
+}
+
 bool Extents::exceeds_reserve() {
   const Lock lock(mutex_);
   return tiling_.held() > policy_.reserve;

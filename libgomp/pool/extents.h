@@ -83,6 +83,9 @@ class Extents {
   // Whether that block has a chunk to itself, which can shrink with it.
   bool can_shrink_chunk(const Span& span);
 
+  // Whether so many bytes more are free between blocks than at some time since the last trim.
+  bool has_gained_free(size_t size);
+
   bool exceeds_reserve();
   void count(Statistics& statistics);
   void on_fork(ForkPhase phase);
@@ -137,6 +140,7 @@ class Extents {
   Milliseconds retry_release_at_ = 0;  // After the provider refused one; else 0.
   Milliseconds last_look_ = 0;
   unsigned clock_skips_ = 0;
+  size_t least_free_ = 0;
   Statistics counts_;  // Of large requests, fetches and the peak.
   CheckSchedule checks_;
   Tiling tiling_;

@@ -85,6 +85,7 @@ Failure Extents::trim(Trim how) {
     if (how != Trim::kToReserve) detach_free_parts(detached);
     if (how == Trim::kAll) detach_reserved(detached);
     detach_idle_beyond(how == Trim::kToReserve ? policy_.reserve : 0, detached);
+    least_free_ = tiling_.free_bytes();
     check_if_due();
   }
   return release(detached);

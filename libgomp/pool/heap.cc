@@ -296,6 +296,10 @@ void Heap::drain() {
   for (CentralLists& lists : all_lists_) lists.free_unused();
 }
 
+void Heap::make_room_for_others() {
+  if (extents_.has_gained_free(8 * kMiB)) extents_.trim(Extents::Trim::kForRetry);
+}
+
 void Heap::trim_to_reserve() {
   if (extents_.exceeds_reserve()) trim(Extents::Trim::kToReserve);
 }

@@ -48,6 +48,9 @@ class Heap {
   // Empties every thread's cache and gives back all that is free.
   Failure trim() { return trim(Extents::Trim::kAll); }
 
+  // Gives back its free pages if they have grown by much, since malloc is about to need some.
+  void make_room_for_others();
+
   // For when the last user has gone: keeps only the policy's reserve.
   void trim_to_reserve();
 

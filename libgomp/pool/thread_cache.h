@@ -33,6 +33,9 @@ struct CacheFlags {
 [[gnu::visibility("hidden"),
   gnu::tls_model("initial-exec")]] extern constinit thread_local CacheFlags* own_cache;
 
+// For a signal handler. The flags of threads without a cache are shared, and mean nothing.
+bool is_in_own_cache();
+
 class ThreadCache : CacheFlags {
  public:
   // A block from the calling thread's bin, or null.

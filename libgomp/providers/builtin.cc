@@ -10,6 +10,7 @@
 #include "libgomp/os/lock_limit.h"
 #include "libgomp/providers/policy.h"
 #include "libgomp/providers/raw.h"
+#include "libgomp/support/background.h"
 #include "libgomp/support/entry_scope.h"
 #include "libgomp/tracing/events.h"
 
@@ -26,7 +27,7 @@ class HostProvider final : public Provider {
                              ? std::min(os::lock_limit(), linux::budget().pinned_limit)
                              : kUnlimited;
     pool::Policy policy = policy_for(from_driver, limit);
-    policy.expires = true;
+    policy.expires = !kind_.is_pageable();
     // The program's malloc cannot use what is kept here.
     if (kind_.is_pageable()) {
       policy.affords_huge_pages = policy.learns_from_small = false;
@@ -79,6 +80,7 @@ class DeviceProvider final : public RawProvider {
   static void finalise_all() {
     const EntryScope entry;
     if (getpid() != opener_ || Hold::any()) return;
+    BackgroundWork::stop();
     for (const std::atomic<DeviceProvider*>& opened : opened_) {
       DeviceProvider* provider = opened;
       if (!provider || provider->is_finalised_.exchange(true)) continue;

@@ -6,9 +6,11 @@
 namespace ompmem {
 namespace {
 void (*fork_handler)(ForkPhase) = nullptr;
+bool (*in_fast_path)() = nullptr;
 }  // namespace
 
-void handle_forks(void (*handler)(ForkPhase)) {
+void handle_forks(void (*handler)(ForkPhase), bool (*is_in_fast_path)()) {
+  in_fast_path = is_in_fast_path;
   fork_handler = handler;
   pthread_atfork(
       EntryScope::before_fork, [] { EntryScope::after_fork(false); },
@@ -16,7 +18,7 @@ void handle_forks(void (*handler)(ForkPhase)) {
 }
 
 void EntryScope::before_fork() {
-  if (Hold::any(Hold::kRecords))
+  if (Hold::any(Hold::kRecords) || in_fast_path())
     ++fork_.unlocked;
   else
     enter_window();
@@ -49,7 +51,7 @@ bool EntryScope::settle_fork() {
 }
 
 void EntryScope::repair() {
-  if (is_locked_out()) return;
+  if (is_locked_out() || in_fast_path()) return;
   fork_.needs_repair = false;
   fork_handler(ForkPhase::kRepair);
 }

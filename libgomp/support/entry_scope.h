@@ -14,8 +14,9 @@
 
 namespace ompmem {
 
-// Has `handler` called at each phase of every fork.
-void handle_forks(void (*handler)(ForkPhase));
+// Has `handler` called at each phase of every fork. A fast path holds no lock, but others may be
+// waiting under one for it to end.
+void handle_forks(void (*handler)(ForkPhase), bool (*is_in_fast_path)());
 
 class [[nodiscard]] EntryScope {
  public:
@@ -54,7 +55,7 @@ class [[nodiscard]] EntryScope {
     bool is_unsettled() const { return window_pid != 0 || needs_repair; }
   };
 
-  friend void handle_forks(void (*handler)(ForkPhase));
+  friend void handle_forks(void (*handler)(ForkPhase), bool (*is_in_fast_path)());
   static bool is_locked_out() { return Hold::any(Hold::kRecords) || Hold::any(Hold::kDriver); }
   static void before_fork();
   static void after_fork(bool is_child);

@@ -1,10 +1,12 @@
 #include "libgomp/support/process.h"
 
+#include <fcntl.h>
 #include <linux/membarrier.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <cstring>
 #include <ctime>
 
 namespace ompmem {
@@ -16,6 +18,20 @@ bool barrier_on_all_threads() {
   return membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED) ||
          (membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
           membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED));
+}
+
+// The kernel lists a main thread that has ended as a zombie, until the process does.
+bool is_last_thread() {
+  char text[512] = "";
+  const long file = syscall(SYS_openat, AT_FDCWD, "/proc/self/stat", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return false;
+  syscall(SYS_read, file, text, sizeof text - 1);
+  syscall(SYS_close, file);
+  const char* field = strrchr(text, ')');
+  if (!field || strncmp(field, ") Z", 3) != 0) return false;
+  constexpr int kThreadsField = 18;  // After the name.
+  for (int i = 0; field && i < kThreadsField; ++i) field = strchr(field + 1, ' ');
+  return field && strncmp(field, " 2 ", 3) == 0;
 }
 
 bool has_barrier() {

@@ -25,6 +25,9 @@ bool has_barrier();
 // Lets other threads run for a moment, whatever their priority.
 void nap();
 
+// Whether the main thread has ended, and left only the calling one.
+bool is_last_thread();
+
 using Milliseconds = int64_t;
 Milliseconds coarse_now();  // Never 0.
 

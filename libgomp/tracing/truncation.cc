@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <utility>
 
 #include "libgomp/support/process.h"
 
@@ -10,6 +11,7 @@ namespace {
 
 constinit std::atomic<bool (*)(void*)> absorber{nullptr};
 constinit struct sigaction programs {};  // Written only while our handler is not in place.
+constinit std::atomic<unsigned> installations{0};
 constinit std::atomic<bool> is_installing{false};
 
 void on_signal(int, siginfo_t* info, void*);
@@ -22,10 +24,13 @@ void on_signal(int, siginfo_t* info, void*) {
   const KeepErrno keep;
   const bool is_fault = info->si_code > 0;
   if (is_fault && absorber.load()(info->si_addr)) return;
-  // A handler of the program's that passes the signal back to us has had its turn.
+  // Another thread may just have put the program's handler back. If this thread comes here again,
+  // that handler has had its turn, and passed the signal on to us.
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local unsigned seen = 0;
+  const bool is_again = std::exchange(seen, installations.load()) == installations;
   if (struct sigaction current{}; is_ours(current))
     sigaction(SIGBUS, &programs, nullptr);
-  else
+  else if (is_again)
     signal(SIGBUS, SIG_DFL);
   if (!is_fault) raise(SIGBUS);  // A fault comes again by itself.
 }
@@ -43,6 +48,7 @@ void guard(bool (*absorb)(void* address)) {
   if (is_ours(action) || is_installing.exchange(true)) return;
   if (!is_ours(action)) {
     programs = action;
+    ++installations;
     action = {};
     action.sa_sigaction = on_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;

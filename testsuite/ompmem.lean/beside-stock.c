@@ -11,6 +11,8 @@
 
 enum { MOST_BLOCKS = 1 << 17, MOST_THREADS = 32, SMALL_BITS = 16 };
 
+enum blocks { LARGE, SMALL, MIXED, KINDS };
+
 struct block {
   char* bytes;
   size_t size;
@@ -72,11 +74,12 @@ static long status_kib(const char* format) {
 // The team stays, idle, while the footprint is read.
 static void run_workload(unsigned seed) {
   static struct block blocks[MOST_BLOCKS];
-  const bool is_small = seed % 2 == 0;
-  const int threads = seed % 3 == 0 ? MOST_THREADS : 1;
+  const enum blocks kind = (enum blocks)(seed % KINDS);
+  const int threads = seed % 4 == 0 ? MOST_THREADS : 1;
   seed *= 2654435761U;
   for (int phases = 3 + below(&seed, 3); phases-- > 0;) {
-    const struct phase phase = new_phase(&seed, is_small);
+    const struct phase phase =
+        new_phase(&seed, kind == SMALL || (kind == MIXED && phases % 2 == 0));
     const size_t room = MOST_BLOCKS / threads;
     // In turn, so that the peak does not depend on the scheduler.
 #pragma omp parallel for ordered schedule(static, 1) num_threads(threads)
@@ -109,11 +112,11 @@ int main(int argc, char** argv) {
       system("LD_PRELOAD=libmimalloc.so.2 grep -qs mimalloc /proc/self/maps 2>&-") == 0;
   bool is_right = true;
   for (int seed = first; seed < first + atoi(argv[2]); seed++) {
-    if (seed % 2 == 0 && !has_mimalloc) continue;
+    if (seed % KINDS != LARGE && !has_mimalloc) continue;
     const struct footprint ours = measure(argv[0], "", seed),
                            stock = measure(argv[0], "LD_PRELOAD=", seed);
     const struct footprint other =
-        seed % 2 == 0 ? measure(argv[0], "LD_PRELOAD=libmimalloc.so.2", seed) : stock;
+        seed % KINDS != LARGE ? measure(argv[0], "LD_PRELOAD=libmimalloc.so.2", seed) : stock;
     if (is_within(ours.peak, stock.peak, other.peak) &&
         is_within(ours.final, stock.final, other.final))
       continue;

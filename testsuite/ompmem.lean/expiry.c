@@ -7,7 +7,12 @@
 
 enum { BLOCKS = 3000 };
 
+// It comes out of every thread's stack.
+__thread char private_array[2 * MIB];
+
 static size_t threads(void) { return status_bytes("Threads:") / KIB; }
+
+static void check_nothing_has_expired(void) { CHECK_LE(20 * MIB, pinned_bytes()); }
 
 static void do_nothing(void) { _exit(0); }
 
@@ -27,6 +32,8 @@ int main(void) {
     CHECK_LE(seconds, 90);
     sleep(1);
   }
-  CHECK(is_pinned(omp_alloc(8 * KIB, ompx_pinned_mem_alloc), 8 * KIB));
-  return 0;
+  // The thread does not outlast the program's own.
+  CHECK(grants(ompx_pinned_mem_alloc, 20 * MIB) && threads() == 2);
+  atexit(check_nothing_has_expired);
+  pthread_exit(NULL);
 }

@@ -167,7 +167,9 @@ void Worker::allocate(StampedBlock& block, Handle passing) {
 
 void Worker::allocate_from_pool(StampedBlock& block) {
   const SharedPool& pool = commons_.pools.pick(choices_);
-  const size_t size = pick_size(pool.may_refuse), routine = choices_.below(8);
+  // OpenMP's big ordinary blocks are malloc's, so only these are resized by mremap.
+  const bool is_big = pool.is_builtin && !pool.may_refuse && choices_.one_in(1024);
+  const size_t size = is_big ? 1 << 20 : pick_size(pool.may_refuse), routine = choices_.below(8);
   const size_t faults_before = faults::injected_in_this_thread();
   const bool is_fallback = routine == 0 && &pool == &commons_.pools.with_own_fence();
   void* address = nullptr;
