@@ -16,7 +16,7 @@ static void on_fault(int number) { siglongjmp(resume, number); }
 static void* fault_often(void* beyond_file) {
   for (volatile int round = 0; round < 50000; round++) {
     CHECK(grants(omp_default_mem_alloc, 8));
-    if (sigsetjmp(resume, 1) == 0) FAIL("read %d", *(volatile char*)beyond_file);
+    if (sigsetjmp(resume, 1) == 0) exit(EXIT_CHECK_FAILED + *(volatile char*)beyond_file);
   }
   return NULL;
 }
