@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "libgomp/device/table.h"
+#include "libgomp/heaps/locate.h"
 #include "libgomp/modes/requirement.h"
 #include "libgomp/modes/sharing.h"
 #include "libgomp/os/mapping.h"
@@ -68,13 +69,15 @@ bool is_relied_on(const Entries& entries, size_t i) {
   return false;
 }
 
-// A copy that the program has not asked for would undo what the region writes through a stored
-// pointer. Scalars keep theirs, as a reduction over the bus would be slow.
-void spare_implicit_copies(const Device& device, Entries& entries) {
+// Programs with the requirement expect the host to see whatever a region writes, in spite of `to`
+// and through stored pointers. Scalars keep their copies, as a reduction over the bus would be
+// slow.
+void spare_copies(const Device& device, Entries& entries) {
   for (size_t i = 0; i < entries.count; ++i) {
     const uint8_t kind = kind_of(entries.kinds[i]);
     const size_t size = entries.sizes[i];
-    if (kind < kImplicitAlloc || kind > kImplicitToFrom || size <= sizeof(double) ||
+    if (kind == kStruct || kind == kUnorderedStruct) i += size;  // Its members stay together.
+    if (!moves_data(kind) || kind >= kAlwaysPresentTo || size <= sizeof(double) ||
         size == kIteratorSize)
       continue;
     const char* const first = static_cast<char*>(entries.addresses[i]);
@@ -159,7 +162,7 @@ bool keep_host_pointers(const Device& device, Entries& entries, const void* regi
   Problem problem;
   if (requirement == Requirement::kPresent) {
     share_surroundings(device, region);
-    spare_implicit_copies(device, entries);
+    spare_copies(device, entries);
   }
   for (size_t i = 0; i < entries.count; ++i) {
     const uint8_t kind = kind_of(entries.kinds[i]);

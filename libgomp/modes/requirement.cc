@@ -91,8 +91,8 @@ const void* image_to_register(unsigned version, const void* host_table, const vo
   const std::optional<unsigned> mask = offload::requirements_of(version, image);
   if (mask) has_newer_image = true;
   if (!mask && is_flagged && known == Requirement::kAbsent) known = Requirement::kUnknown;
-  if ((mask.value_or(0) & (offload::kUnifiedSharedMemory | offload::kSelfMaps)) !=
-          offload::kUnifiedSharedMemory ||
+  if ((mask.value_or(0) & (offload::kUnifiedSharedMemory | offload::kReverseOffload |
+                           offload::kSelfMaps)) != offload::kUnifiedSharedMemory ||
       !hides_requirement())
     return image;
   trace("ompmem meets `requires unified_shared_memory` in libgomp's place");

@@ -5,7 +5,7 @@
 
 namespace ompmem::offload {
 
-inline constexpr unsigned kUnifiedSharedMemory = 0x20, kSelfMaps = 0x400;
+inline constexpr unsigned kUnifiedSharedMemory = 0x20, kReverseOffload = 0x80, kSelfMaps = 0x400;
 
 // These two take arguments of GOMP_offload_register_ver. An image of GCC 12 has no requirements.
 std::optional<unsigned> requirements_of(unsigned version, const void* image);

@@ -254,6 +254,7 @@ void Heap::free_small(CentralLists& lists, SizeClass size_class, void* block) {
                                        : ThreadCache::flush(lists, size_class, block, batch);
   if (flush.count != 0 && lists.put(size_class, {batch, flush.count})) extents_.release_excess();
   if (flush.freed_run != 0) note_freed_run(flush.freed_run);
+  extents_.shortage().note_free(size_class);
   extents_.shortage().note_movement();
 }
 

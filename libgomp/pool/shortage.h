@@ -62,9 +62,6 @@ class Shortage {
   void note_movement() {
     if (!is_over()) [[unlikely]]
       state_ = State::kNormal;
-    for (std::atomic<uint64_t>& word : lacking_)
-      if (word.load(std::memory_order_relaxed) != 0) [[unlikely]]
-        word = 0;
   }
 
   bool has_turn() const { return taken_; }
@@ -72,6 +69,7 @@ class Shortage {
   void note_refusal() {
     const Milliseconds now = coarse_now();
     if (now - last_refusal_.exchange(now) > 10 * kRespite) refusals_ = 0;
+    for (std::atomic<uint64_t>& word : lacking_) word = 0;
     if (++refusals_ >= kStorm) storm_ends_ = now + kRespite;
   }
   bool is_storm() const {
@@ -80,9 +78,13 @@ class Shortage {
   }
   void end_storm() { refusals_ = storm_ends_ = 0; }
 
-  // The size classes that have had no room since the last movement.
+  // The size classes that have had no room since their last free, and the last full effort.
   bool lacks(unsigned kind) const {
     return lacking_[kind / 64].load(std::memory_order_relaxed) >> kind % 64 & 1;
+  }
+  void note_free(unsigned kind) {
+    if (lacks(kind)) [[unlikely]]
+      lacking_[kind / 64] &= ~(uint64_t{1} << kind % 64);
   }
   void note_lack(unsigned kind) {
     if (!lacks(kind)) lacking_[kind / 64] |= uint64_t{1} << kind % 64;

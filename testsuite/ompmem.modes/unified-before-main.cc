@@ -32,7 +32,8 @@ int main() {
 #pragma omp target map(to : local)
   local[0] = heap[99] = 3;
   CHECK_EQ(redirected[99], 3);
-  // libgomp grants the requirement to a GPU that reaches all host memory, and then copies nothing.
+  // libgomp grants the requirement to a GPU that reaches all host memory, and then copies no
+  // scalar.
   const bool is_granted = __GNUC__ >= 15 && getenv("OMPMEM_SIM_ATTRIBUTE") != nullptr;
   CHECK(sim()->launch_count() == 1 && local[0] == (is_granted ? 3 : 0));
   return 0;

@@ -88,7 +88,8 @@ static void check_both(int* pointer) {
 __attribute__((noinline)) static void* check_stack(void* depth) {
   int local[50000];
   check_both(local);
-  round_trip(local, sizeof local);
+#pragma omp target data map(local)
+  local[1] = 0;
   if (depth != NULL) check_stack((char*)depth - 1);
   check_both(local + COUNT(local) - 1);
   return NULL;
@@ -113,6 +114,9 @@ static void check_neighbours(void) {
 #pragma omp target
   row[4] = (*holder)[5] = 9;
   CHECK(row[4] == 9 && row[5] == 9);
+#pragma omp target map(to : row)
+  row[6] = 8;
+  CHECK_EQ(row[6], 8);
   free(holder);
 }
 
@@ -156,7 +160,7 @@ static void check_shares(void) {
   check_neighbours();
   check_unloading();
 
-  // What is mapped still has its copy, and a pointer to it leads there.
+  // A pointer to what is mapped leads to the same place.
   int mapped[4] = {0};
   int* second = mapped + 1;
 #pragma omp target map(mapped)
