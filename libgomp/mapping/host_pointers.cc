@@ -118,6 +118,14 @@ class Problem {
   }
 
   void note_pointer(const void* pointer) {
+    if (heaps::locate(pointer).pool) {
+      snprintf(text_, sizeof text_,
+               "is handed %p, which the GPU cannot reach: it points into ordinary memory from an "
+               "allocator; "
+               "take it from ompx_unified_shared_mem_alloc, or map it with its length",
+               pointer);
+      return;
+    }
     constexpr char kLibraries[] = "name its library in OMPMEM_USM_LIBRARIES, or ";
     const auto name = sheltered([=] { return os::MappingName(pointer); });
     const bool is_file = name.c_str()[0] == '/';
