@@ -8,7 +8,6 @@
 #include "testsuite/drivers/hsa/call.h"
 
 using namespace sim::hsa;
-using sim::Interval;
 
 namespace {
 
