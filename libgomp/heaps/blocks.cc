@@ -178,7 +178,7 @@ ompmem_status free_now(const LiveBlock& block, const void* caller) {
   else if (block.watched)
     watch::free(*block.watched, block.address, caller);
   else if (block.is_mallocs)
-    malloc_blocks::free(block);
+    malloc_blocks::release(block);
   else
     return block.pool->custom()->free(block.address);
   quotas::refund(block.label, block.requested_size());

@@ -99,7 +99,7 @@ void* resize(const LiveBlock& block, const pool::Heap::Request& request) {
   return resized;
 }
 
-void free(const LiveBlock& block) {
+void release(const LiveBlock& block) {
   const KeepErrno keep;
   tracing::Call call(tracing::Type::kRelease);
   Record& record = withdraw(block);
@@ -111,7 +111,7 @@ void free(const LiveBlock& block) {
 
 LiveBlock find(const void* address) {
   const AddressIndex::Found found = blocks.empty() ? AddressIndex::Found{} : blocks.find(address);
-  if (!found) return {};
+  if (!found.original) return {};
   return {.pool = static_cast<Pool*>(found.owner),
           .address = found.begin,
           .size = found.size(),

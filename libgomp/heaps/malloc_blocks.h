@@ -27,7 +27,7 @@ class [[nodiscard]] Unavailable {
 void* allocate(Pool& pool, const pool::Heap::Request& request);
 void* resize(const LiveBlock& block, const pool::Heap::Request& request);
 
-void free(const LiveBlock& block);
+void release(const LiveBlock& block);
 LiveBlock find(const void* address);
 
 // For a signal handler, which may have interrupted a change.

@@ -69,7 +69,7 @@ void begin_data_region(const Clauses& clauses, const void* caller) {
   ++region_depth;
   if (!tracing::is_on() && !modes::pins_copies()) return;
   DataRegion* region = metadata::create<DataRegion>(region_depth, caller, latest_region);
-  require_memory(region != nullptr);
+  if (!region) return require_memory(false);
   latest_region = region;
   if (!modes::pins_copies()) return;
   clauses.for_each_data([=](char* address, size_t size, MapKind) {

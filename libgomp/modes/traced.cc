@@ -57,7 +57,7 @@ void* allocate(const offload::OpenDevice& device, size_t size) {
 bool free(const offload::OpenDevice& device, void* memory) {
   const AddressIndex::Found found =
       blocks.find(memory, [=](const AddressIndex::Entry& it) { return it.owner == memory; });
-  if (!found) return device.free(memory);
+  if (!found.original) return device.free(memory);
   blocks.erase(*found.original);
   metadata::destroy(found.original);
   tracing::TentativeFree({kind_of(device), memory, found.size()}, Construct::current_site(),

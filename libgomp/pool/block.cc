@@ -4,9 +4,9 @@ namespace ompmem::pool {
 
 Block Block::search(const void* address, const Heap* except) {
   const auto is_wanted = [=](const AddressIndex::Entry& chunk) { return chunk.owner != except; };
-  while (const AddressIndex::Found chunk = Tiling::all_chunks.find(address, is_wanted)) {
+  while (void* const owner = Tiling::all_chunks.find(address, is_wanted).owner) {
     Block block;
-    block.heap_ = static_cast<Heap*>(chunk.owner);
+    block.heap_ = static_cast<Heap*>(owner);
     const auto look = [&](Span& span) {
       // A span on its way into use, or out of it, is not in the page map.
       if (page_map::span_of(span.base) == &span) block = Block(address, span);

@@ -124,7 +124,7 @@ bool Tiling::isolate(Span* span) {
 Span* Tiling::span_around(const void* address) {
   const AddressIndex::Found found =
       all_chunks.find(address, [&](const AddressIndex::Entry& it) { return it.owner == heap_; });
-  if (!found) return nullptr;
+  if (!found.original) return nullptr;
   constexpr int kShortWalk = 16;
   Span* span = reinterpret_cast<Chunk*>(found.original)->first;
   for (int step = 0; step < kShortWalk; ++step, span = span->above)

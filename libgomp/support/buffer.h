@@ -77,12 +77,14 @@ class Buffer {
 template <class T>
 class ScopedBuffer : public Buffer<T> {
  public:
-  ScopedBuffer() { this->borrow(reinterpret_cast<T*>(room_), sizeof room_ / sizeof(T)); }
+  ScopedBuffer() { this->borrow(reinterpret_cast<T*>(&room_), kRoom); }
   ScopedBuffer(const ScopedBuffer&) = delete;
   ~ScopedBuffer() { this->reset(); }
 
  private:
-  alignas(T) char room_[256];
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
+  static constexpr size_t kBytes = 256, kElement = sizeof(T), kRoom = kBytes / kElement;
+  alignas(T) char room_[kBytes];
 };
 
 }  // namespace ompmem
