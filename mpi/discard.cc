@@ -82,7 +82,12 @@ int discard(MPI_Comm comm, MPI_Message& message, MPI_Count bytes, MPI_Status* st
   }
   // The truncation is no error of the program's. MPICH raises it on the world's communicator.
   const ErrorsReturn own(comm), world(MPI_COMM_WORLD);
-  MPI_Mrecv(small, sizeof small, MPI_PACKED, &message, status);
+  // Open MPI's single-copy protocol writes all of a message to a contiguous buffer, however short.
+  MPI_Datatype with_gap = MPI_DATATYPE_NULL;
+  MPI_Type_vector(2, 1, 2, MPI_PACKED, &with_gap);
+  MPI_Type_commit(&with_gap);
+  MPI_Mrecv(small, 1, with_gap, &message, status);
+  MPI_Type_free(&with_gap);
   return MPI_SUCCESS;
 }
 
