@@ -1,11 +1,12 @@
 // ompmem's pools for C++17: allocators, a memory resource, owning handles and a typed buffer.
-// Nothing here has state outside its objects, so all of it works in static objects and in libraries
-// opened with dlopen. It needs neither <omp.h> nor libgomp.
+// Nothing here needs a constructor to have run, so all of it works in static objects and in
+// libraries opened with dlopen. It needs neither <omp.h> nor libgomp.
 #ifndef OMPMEM_HPP
 #define OMPMEM_HPP
 
 #include <ompmem.h>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdio>
 #include <limits>
@@ -68,7 +69,10 @@ Result result_of(Function function, Arguments... arguments) {
 
 // Never null, which a memory resource must not return even for no bytes.
 inline void* allocate(ompmem_pool from, std::size_t size, std::size_t alignment) {
-  return result_of<void*>(ompmem_pool_aligned_alloc, from, alignment, size == 0 ? 1 : size);
+  if (size == 0) size = 1;
+  const bool any_block_has_it = alignment - 1 < 16 && (alignment & (alignment - 1)) == 0;
+  return any_block_has_it ? result_of<void*>(ompmem_pool_alloc, from, size)
+                          : result_of<void*>(ompmem_pool_aligned_alloc, from, alignment, size);
 }
 
 template <class T>
@@ -108,8 +112,16 @@ inline ompmem_pool get_scratch_pool(int device = OMPMEM_DEFAULT_DEVICE) {
   return detail::result_of<ompmem_pool>(ompmem_get_scratch_pool, device);
 }
 
+namespace detail {
+// Hidden, since the loader would never close a library that exported it.
+[[gnu::visibility("hidden")]] inline std::atomic<ompmem_pool> known_pinned_pool{nullptr};
+}  // namespace detail
+
 // The pool of pinned_allocator.
-inline ompmem_pool pinned_pool() { return get_pool(OMPMEM_KIND_PINNED, OMPMEM_HOST); }
+inline ompmem_pool pinned_pool() {
+  if (ompmem_pool known = detail::known_pinned_pool.load(std::memory_order_acquire)) return known;
+  return detail::known_pinned_pool = get_pool(OMPMEM_KIND_PINNED, OMPMEM_HOST);
+}
 
 // The pool of managed_allocator: the default device's USM, fenced where the driver has a fence.
 inline ompmem_pool managed_pool() {

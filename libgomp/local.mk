@@ -15,18 +15,19 @@ libgomp_libcore_la_SOURCES = \
   libgomp/heaps/malloc_blocks.cc libgomp/heaps/malloc_blocks.h libgomp/heaps/pool.cc \
   libgomp/heaps/pool.h libgomp/heaps/quotas.h libgomp/heaps/registry.cc libgomp/linux/allocator.cc \
   libgomp/linux/allocator.h libgomp/linux/budget.cc libgomp/linux/budget.h \
-  libgomp/linux/driver_allocation.cc libgomp/linux/driver_allocation.h libgomp/linux/refusal.cc \
-  libgomp/linux/refusal.h libgomp/mapping/attachments.cc libgomp/mapping/attachments.h \
-  libgomp/mapping/clauses.cc libgomp/mapping/clauses.h libgomp/mapping/construct_scope.h \
-  libgomp/mapping/device_numbers.cc libgomp/mapping/device_numbers.h libgomp/mapping/entries.cc \
-  libgomp/mapping/entries.h libgomp/mapping/host_pointers.cc libgomp/mapping/host_pointers.h \
-  libgomp/mapping/map_kinds.h libgomp/mapping/older_libgomp.cc libgomp/mapping/older_libgomp.h \
-  libgomp/modes/device_pool.cc libgomp/modes/device_pool.h libgomp/modes/modes.cc \
-  libgomp/modes/modes.h libgomp/modes/pinnable.cc libgomp/modes/pinnable.h \
-  libgomp/modes/requirement.cc libgomp/modes/requirement.h libgomp/modes/segments.h \
-  libgomp/modes/sharing.cc libgomp/modes/sharing.h libgomp/modes/static_data.cc \
-  libgomp/modes/static_data.h libgomp/modes/steady_pins.h libgomp/modes/traced.cc \
-  libgomp/modes/traced.h libgomp/numa/binding.cc libgomp/numa/binding.h libgomp/numa/node_policy.h \
+  libgomp/linux/driver_allocation.cc libgomp/linux/driver_allocation.h libgomp/linux/prefault.cc \
+  libgomp/linux/prefault.h libgomp/linux/refusal.cc libgomp/linux/refusal.h \
+  libgomp/mapping/attachments.cc libgomp/mapping/attachments.h libgomp/mapping/clauses.cc \
+  libgomp/mapping/clauses.h libgomp/mapping/construct_scope.h libgomp/mapping/device_numbers.cc \
+  libgomp/mapping/device_numbers.h libgomp/mapping/entries.cc libgomp/mapping/entries.h \
+  libgomp/mapping/host_pointers.cc libgomp/mapping/host_pointers.h libgomp/mapping/map_kinds.h \
+  libgomp/mapping/older_libgomp.cc libgomp/mapping/older_libgomp.h libgomp/modes/device_pool.cc \
+  libgomp/modes/device_pool.h libgomp/modes/modes.cc libgomp/modes/modes.h \
+  libgomp/modes/pinnable.cc libgomp/modes/pinnable.h libgomp/modes/requirement.cc \
+  libgomp/modes/requirement.h libgomp/modes/segments.h libgomp/modes/sharing.cc \
+  libgomp/modes/sharing.h libgomp/modes/static_data.cc libgomp/modes/static_data.h \
+  libgomp/modes/steady_pins.h libgomp/modes/traced.cc libgomp/modes/traced.h \
+  libgomp/numa/binding.cc libgomp/numa/binding.h libgomp/numa/node_policy.h \
   libgomp/numa/node_survey.h libgomp/numa/node_survey_hwloc.cc libgomp/numa/node_survey_sysfs.cc \
   libgomp/numa/placement.cc libgomp/numa/placement.h libgomp/numa/topology.cc \
   libgomp/numa/topology.h libgomp/offload/contexts.cc libgomp/offload/contexts.h \
@@ -42,15 +43,16 @@ libgomp_libcore_la_SOURCES = \
   libgomp/openmp/traits.cc libgomp/openmp/traits.h libgomp/os/free_memory.cc \
   libgomp/os/free_memory.h libgomp/os/kernel_file.h libgomp/os/lock_all.cc libgomp/os/lock_all.h \
   libgomp/os/lock_limit.cc libgomp/os/lock_limit.h libgomp/os/mapping.cc libgomp/os/mapping.h \
-  libgomp/os/stacks.cc libgomp/os/stacks.h libgomp/pins/held_ranges.cc libgomp/pins/held_ranges.h \
-  libgomp/pins/interval.h libgomp/pins/page_locks.cc libgomp/pins/page_locks.h \
-  libgomp/pins/pinning.cc libgomp/pins/pinning.h libgomp/pins/registrations.cc \
-  libgomp/pins/registrations.h libgomp/pins/table.cc libgomp/pins/table.h \
-  libgomp/plugins/plugins.cc libgomp/plugins/plugins.h libgomp/pointers/affinity.cc \
-  libgomp/pointers/affinity.h libgomp/pointers/query.cc libgomp/pointers/query.h \
-  libgomp/pointers/transfers.cc libgomp/pointers/transfers.h libgomp/pool/block.cc \
-  libgomp/pool/block.h libgomp/pool/cache_registry.cc libgomp/pool/central_lists.cc \
-  libgomp/pool/central_lists.h libgomp/pool/checker.h libgomp/pool/expiry.cc libgomp/pool/expiry.h \
+  libgomp/os/populate.cc libgomp/os/populate.h libgomp/os/stacks.cc libgomp/os/stacks.h \
+  libgomp/pins/held_ranges.cc libgomp/pins/held_ranges.h libgomp/pins/interval.h \
+  libgomp/pins/page_locks.cc libgomp/pins/page_locks.h libgomp/pins/pinning.cc \
+  libgomp/pins/pinning.h libgomp/pins/registrations.cc libgomp/pins/registrations.h \
+  libgomp/pins/table.cc libgomp/pins/table.h libgomp/plugins/plugins.cc libgomp/plugins/plugins.h \
+  libgomp/pointers/affinity.cc libgomp/pointers/affinity.h libgomp/pointers/query.cc \
+  libgomp/pointers/query.h libgomp/pointers/transfers.cc libgomp/pointers/transfers.h \
+  libgomp/pool/arenas.cc libgomp/pool/arenas.h libgomp/pool/block.cc libgomp/pool/block.h \
+  libgomp/pool/cache_registry.cc libgomp/pool/central_lists.cc libgomp/pool/central_lists.h \
+  libgomp/pool/checker.h libgomp/pool/colours.h libgomp/pool/expiry.cc libgomp/pool/expiry.h \
   libgomp/pool/extents.cc libgomp/pool/extents.h libgomp/pool/extents_release.cc \
   libgomp/pool/fast_path.h libgomp/pool/free_spans.h libgomp/pool/heap.cc libgomp/pool/heap.h \
   libgomp/pool/invariants.cc libgomp/pool/label.h libgomp/pool/misuse.h libgomp/pool/page_map.cc \

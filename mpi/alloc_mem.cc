@@ -1,4 +1,5 @@
 // MPI_Alloc_mem and MPI_Free_mem, by way of the profiling interface.
+#include <atomic>
 #include <cstdlib>
 
 #include "mpi/errors.h"
@@ -24,6 +25,8 @@ int read_alignment(MPI_Info info, size_t& alignment) {
   return MPI_SUCCESS;
 }
 
+constinit std::atomic<ompmem_pool> pinned_pool{nullptr};
+
 ompmem_pool host_pool(ompmem_kind kind) {
   ompmem_pool pool = nullptr;
   ompmem_get_pool(kind, OMPMEM_HOST, &pool);
@@ -34,19 +37,22 @@ int allocate_memory(MPI_Aint size, MPI_Info info, void** block) {
   if (size <= 0 || !block) return PMPI_Alloc_mem(size, info, block);
   size_t alignment = 1;
   if (const int error = read_alignment(info, alignment)) return error;
-  const auto take_from = [&](ompmem_kind kind) {
-    return ompmem_pool_aligned_alloc(host_pool(kind), alignment, size, block);
+  const auto take_from = [&](ompmem_pool pool) {
+    return ompmem_pool_aligned_alloc(pool, alignment, size, block);
   };
-  if (take_from(OMPMEM_KIND_PINNED) == OMPMEM_SUCCESS) return MPI_SUCCESS;
+  if (!pinned_pool) pinned_pool = host_pool(OMPMEM_KIND_PINNED);
+  if (take_from(pinned_pool) == OMPMEM_SUCCESS) return MPI_SUCCESS;
   const int error = PMPI_Alloc_mem(size, info, block);
   if (error != MPI_SUCCESS || reinterpret_cast<uintptr_t>(*block) % alignment == 0) return error;
   // The hint is newer than some MPIs.
   PMPI_Free_mem(*block);
-  const ompmem_status status = take_from(OMPMEM_KIND_PAGEABLE);
+  const ompmem_status status = take_from(host_pool(OMPMEM_KIND_PAGEABLE));
   return status == OMPMEM_SUCCESS ? MPI_SUCCESS : report(MPI_COMM_WORLD, error_class_of(status));
 }
 
 int free_memory(void* block) {
+  if (pinned_pool && block && ompmem_pool_free(pinned_pool, block) == OMPMEM_SUCCESS)
+    return MPI_SUCCESS;
   ompmem_pointer_info info = OMPMEM_POINTER_INFO_INIT;
   if (!block || ompmem_query(block, &info) != OMPMEM_SUCCESS || !info.pool)
     return PMPI_Free_mem(block);

@@ -1,7 +1,7 @@
 // The entry points that allocate, free and describe blocks.
 #include "libgomp/openmp/blocks.h"
 
-#include <bit>
+#include <cstring>
 
 #include "libgomp/api/arguments.h"
 #include "libgomp/heaps/blocks.h"
@@ -27,7 +27,7 @@ ompmem_status store(const Pool& pool, pool::Allocation made, size_t size, void**
                                          bool zeroed = false) {
   if (const ompmem_status status = clear(block, "block")) return status;
   return with(pool, [&](Pool& it) {
-    if (!std::has_single_bit(alignment))
+    if (!is_power_of_two(alignment))
       return fail(OMPMEM_ERROR_INVALID_ARGUMENT, "the alignment is %zu, but must be a power of two",
                   alignment);
     if (size == 0) return OMPMEM_SUCCESS;
@@ -105,7 +105,7 @@ OMPMEM_EXPORT ompmem_status ompmem_pool_alloc(ompmem_pool pool, size_t size, voi
 OMPMEM_EXPORT ompmem_status ompmem_pool_aligned_alloc(ompmem_pool pool, size_t alignment,
                                                       size_t size, void** block) {
   // A class that is a multiple of an alignment has it.
-  if (block && std::has_single_bit(alignment) && alignment <= pool::kPageSize &&
+  if (block && openmp::has_row(alignment) &&
       (*block = allocate_cached(address_of(pool), pool::last_byte(size, alignment) + 1))) [[likely]]
     return OMPMEM_SUCCESS;
   return allocate(pool, size, block, OMPMEM_CALLER, alignment);
@@ -113,7 +113,11 @@ OMPMEM_EXPORT ompmem_status ompmem_pool_aligned_alloc(ompmem_pool pool, size_t a
 
 OMPMEM_EXPORT ompmem_status ompmem_pool_calloc(ompmem_pool pool, size_t count, size_t size,
                                                void** block) {
-  return allocate(pool, saturating_product(count, size), block, OMPMEM_CALLER, 1, true);
+  size = saturating_product(count, size);
+  if (block && clears_by_memset(address_of(pool)) &&
+      (*block = allocate_cached(address_of(pool), size))) [[likely]]
+    return memset(*block, 0, size), OMPMEM_SUCCESS;
+  return allocate(pool, size, block, OMPMEM_CALLER, 1, true);
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_pool_realloc(ompmem_pool pool, size_t size, void** address) {

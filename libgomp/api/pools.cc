@@ -32,8 +32,16 @@ ompmem_status create(ompmem_provider provider, const ompmem_pool_config* theirs,
 }  // namespace
 
 OMPMEM_EXPORT ompmem_status ompmem_get_pool(ompmem_kind kind, int device, ompmem_pool* result) {
-  return make_handle(result,
-                     [=](Handle& handle) { return get_builtin(kind, device, false, handle); });
+  // Containers ask at each allocation, and the pools of these two kinds never change.
+  static constinit std::atomic<ompmem_pool> of_host[2] = {};
+  const bool is_hosts = kind == OMPMEM_KIND_PAGEABLE || kind == OMPMEM_KIND_PINNED;
+  std::atomic<ompmem_pool>& known = of_host[kind == OMPMEM_KIND_PINNED];
+  if (is_hosts && result && (*result = known.load(std::memory_order_acquire))) [[likely]]
+    return OMPMEM_SUCCESS;
+  const ompmem_status status =
+      make_handle(result, [=](Handle& handle) { return get_builtin(kind, device, false, handle); });
+  if (is_hosts && result && !status) known = *result;
+  return status;
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_get_fenced_pool(ompmem_kind kind, int device,

@@ -62,6 +62,13 @@ template <class Attempt>
   return made;
 }
 
+// The parts of a divided block count from its start, and a pool of the user's is to hold exactly
+// what its sizes say.
+bool staggers(const Pool& pool) {
+  return pool.is_builtin() && !pool.is_fenced() && pool.kind().is_host_accessible() &&
+         !pool.kind().placement.divides_blocks();
+}
+
 bool is_for_malloc(Pool& pool, const Request& request) {
   return !pool::is_small(request.size, std::max(request.alignment, pool.alignment())) &&
          request.label.owner() != kPoolLabel.owner() && pool.is_builtin() && !pool.is_fenced() &&
@@ -85,7 +92,7 @@ bool is_for_malloc(Pool& pool, const Request& request) {
                         (is_pools ? pool.is_cached() : allows_plain_lists());
   return pool.heap()->allocate(
       {size, alignment, zeroed, label.with_slack(pool::block_size(size, alignment) - size),
-       is_plain ? pool.heap()->plain_lists(label) : nullptr, has_fallback});
+       is_plain ? pool.heap()->plain_lists(label) : nullptr, has_fallback, staggers(pool)});
 }
 
 [[gnu::always_inline]] inline ompmem_status dispose_of(const LiveBlock& block, const void* caller,

@@ -10,6 +10,7 @@ namespace ompmem::heaps {
 struct PoolBins {
   std::atomic<Handle> handle;
   std::atomic<pool::BinRef> bins;
+  std::atomic<bool> clears_by_memset;
 };
 [[gnu::visibility("hidden")]] extern constinit PoolBins fast_bins[1024];
 
@@ -22,6 +23,10 @@ struct PoolBins {
 
 [[gnu::always_inline]] inline void* allocate_cached(Handle handle, size_t size) {
   return pool::allocate_by(bins_of(handle), size);
+}
+
+[[gnu::always_inline]] inline bool clears_by_memset(Handle handle) {
+  return fast_bins[handle % std::size(fast_bins)].clears_by_memset.load(std::memory_order_relaxed);
 }
 
 // Unlike omp_free, these take only what starts a block. `class_of(bin)` is beyond the last class
@@ -41,10 +46,9 @@ template <class ClassOf>
 
 template <class ClassOf>
 bool free_by_span(void* block, ClassOf class_of) {
-  const uint16_t bin = pool::page_map::bin_of(block);
-  const pool::Span* span = bin != 0 ? pool::page_map::span_of(block) : nullptr;
-  return span && class_of(bin) < pool::kClassCount && span->index_of(block) != span->block_count &&
-         pool::ThreadCache::push(bin, block);
+  const pool::Span* span = pool::plain_span_at(block);
+  return span && class_of(span->bin) < pool::kClassCount &&
+         pool::ThreadCache::push(span->bin, block);
 }
 
 inline auto in_pool(Handle handle) {

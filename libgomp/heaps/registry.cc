@@ -70,7 +70,7 @@ void Pool::publish(Slot& slot) {
 
 // The caller holds the lock.
 bool Pool::claim_bins() {
-  constexpr size_t kListsOfAllocators = 80;
+  constexpr size_t kListsOfAllocators = 112;
   if (!has_bins_ && pool::ThreadCache::can_have_lists(kListsOfAllocators + pools_with_bins + 1)) {
     has_bins_ = true;
     ++pools_with_bins;
@@ -86,6 +86,7 @@ void Pool::decide_caching() {
   PoolBins& entry = fast_entry(handle_);
   if (!lists || entry.handle != 0 || alignment() > pool::kPageSize || provider_->is_finalised())
     return;
+  entry.clears_by_memset = provider_->is_builtin() && kind().is_host_accessible();
   entry.handle = handle_.load();
   entry.bins = pool::bins_of(*lists, alignment());
 }

@@ -11,6 +11,7 @@
 #include "libgomp/device/usm_ranges.h"
 #include "libgomp/linux/budget.h"
 #include "libgomp/linux/driver_allocation.h"
+#include "libgomp/linux/prefault.h"
 #include "libgomp/numa/binding.h"
 #include "libgomp/os/lock_all.h"
 #include "libgomp/os/lock_limit.h"
@@ -72,8 +73,13 @@ bool free_mapped(const Region& region) {
 }
 
 Failure pin_mapping(Source source, char* base, size_t size) {
+  if (source == kMapped || (source == kLocked && os::is_locked_by_mode(base))) return {};
+  // No time goes into pages that the lock limit would refuse.
+  if (const Prefault prefault(size);
+      prefault && (source == kRegistered || os::lock_pages_on_fault(base, size)))
+    prefault.run(base, size);
   if (source == kRegistered) return register_page_locked(base, size);
-  if (source != kLocked || os::is_locked_by_mode(base) || os::lock_pages(base, size)) return {};
+  if (os::lock_pages(base, size)) return {};
   const int error = errno;
   return Failure::shortage(os::why_lock_failed(pinned_bytes(), error), error);
 }
@@ -103,6 +109,20 @@ Failure alloc_mapped(Placement placement, size_t size, size_t alignment, Source 
             .source = source,
             .origin = reinterpret_cast<void*>(parts)};
   return {};
+}
+
+// mremap would fault the growth of a locked mapping in by itself.
+char* remap(const Region& region, size_t size, size_t alignment, size_t locked_growth) {
+  const Prefault prefault(locked_growth);
+  // Under mlockall the pages may be meant to come only when they are touched.
+  const bool defers =
+      prefault && !os::all_memory_is_locked() && os::lock_pages_on_fault(region.base, region.size);
+  char* base = os::remap(region.base, region.size, size, alignment, use_of(region.source));
+  if (!defers) return base;
+  const KeepErrno keep;
+  if (base) prefault.run(base + region.size, locked_growth);
+  os::lock_pages(base ? base : region.base, base ? size : region.size);
+  return base;
 }
 
 // A forked child has no driver, and ordinary memory stands in for the unified.
@@ -217,7 +237,7 @@ Failure memspace_realloc(Region& region, size_t size, size_t alignment) {
   const size_t growth = locked && size > region.size ? size - region.size : 0;
   if (const Failure failure = growth != 0 ? reserve_pinned(growth) : Failure{}) return failure;
   tracing::Call call(tracing::Type::kRelease);
-  char* base = os::remap(region.base, region.size, size, alignment, use_of(region.source));
+  char* base = remap(region, size, alignment, growth);
   call.end_resize({kind_of_mapping(region.source), region.base, region.size},
                   traced_source(region.source), base, size);
   if (!base) {

@@ -5,12 +5,14 @@
 #include "libgomp/device/usm.h"
 #include "libgomp/heaps/quotas.h"
 #include "libgomp/numa/placement.h"
+#include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/metadata.h"
 #include "libgomp/watch/watch.h"
 
 namespace ompmem::openmp {
 
-constinit std::atomic<BinRef> fast_bins[kFastHandles] = {};
+constinit std::atomic<BinRef> fast_bins[kRows][kFastHandles] = {};
+constinit std::atomic<BinsByDevice*> by_device[kFastHandles] = {};
 
 namespace {
 
@@ -91,32 +93,48 @@ class Registry {
     return true;
   }
 
-  void open_fast_path(Handle handle, const Allocator& allocator, const pool::CentralLists& lists) {
+  // The calling task's default device, where the bins depend on it.
+  struct Device {
+    int (*routine)();  // Null if no runtime can be asked without more ado.
+    unsigned number;
+    bool fits_table() const { return routine && number < BinsByDevice::kDevices; }
+  };
+
+  void open_fast_path(Handle handle, unsigned row, BinRef bins, std::optional<Device> device) {
     const Lock lock(mutex_);
-    if (fast_bins[handle] != kUnopened) return;
-    is_unified_[handle] = allocator.traits_.follows_default_device();
-    fast_bins[handle] = is_unified_[handle] && !one_default_device
-                            ? kClosed
-                            : pool::bins_of(lists, allocator.traits_.alignment);
+    if (fast_bins[row][handle] == kClosed) return;
+    is_unified_[handle] |= device.has_value();
+    if (!is_unified_[handle] || one_default_device) return fast_bins[row][handle].store(bins);
+    set_all_rows(handle, kByDevice);
+    if (!device || !device->fits_table()) return;
+    BinsByDevice* table = by_device[handle];
+    if (!table && !(table = metadata::create_zeroed<BinsByDevice>())) return;
+    table->default_device = device->routine;
+    table->bins[device->number][row] = bins;
+    by_device[handle] = table;
   }
 
   void close_fast_path(Handle handle) {
     const Lock lock(mutex_);
-    fast_bins[handle] = kClosed;
+    set_all_rows(handle, kClosed);
   }
 
-  void close_unified_fast_paths() {
+  void divide_unified_fast_paths() {
     const Lock lock(mutex_);
     if (!one_default_device) return;
     one_default_device = false;
     for (Handle handle = 0; handle < kFastHandles; ++handle)
-      if (is_unified_[handle]) fast_bins[handle] = kClosed;
+      if (is_unified_[handle] && fast_bins[0][handle] != kClosed) set_all_rows(handle, kByDevice);
     if (has_unified_credit_) pool::ThreadCache::recall_credit(nullptr);
   }
 
   void on_fork(ForkPhase phase) { mutex_.hold_across_fork(phase); }
 
  private:
+  static void set_all_rows(Handle handle, BinRef bins) {
+    for (auto& row : fast_bins) row[handle] = bins;
+  }
+
   // A shared record is never destroyed, so it cannot name an fb_data that might be. Nor
   // would OMPMEM_CHECK see the use of one after its destruction.
   static bool can_share(const Traits& traits) {
@@ -227,6 +245,14 @@ heaps::Pool* Allocator::find_pool(size_t size) {
   return pool;
 }
 
+bool Allocator::claim_row(unsigned row) {
+  static constinit std::atomic<int> rows_left{32};
+  if (rows_.load(std::memory_order_relaxed) >> row & 1) return true;
+  if (rows_left.load(std::memory_order_relaxed) <= 0) return false;
+  if ((rows_.fetch_or(1 << row) >> row & 1) == 0) --rows_left;
+  return true;
+}
+
 void Allocator::borrow(uint64_t owner, CreditTerms terms, bool follows_default_device) {
   static constinit const std::atomic<bool> kAlways{true};
   const pool::Label label(owner, terms.alignment);
@@ -266,20 +292,26 @@ bool is_foreign(Handle handle) {
          handle % alignof(void*) == 0;
 }
 
-void open_fast_path(Handle handle, Allocator& allocator) {
-  if (handle >= kFastHandles || fast_bins[handle].load(std::memory_order_relaxed) != kUnopened)
-    return;
+void open_fast_path(Handle handle, Allocator& allocator, size_t alignment) {
+  if (handle >= kFastHandles || !has_row(alignment)) return;
+  const unsigned row = row_of(alignment);
+  const BinRef known = current_bins(handle, row);
+  if (known != kUnopened && (fixed_bins(handle, row) != kByDevice || by_device[handle])) return;
   const heaps::Pool* pool = allocator.current_pool();
   if (pool && pool->kind().placement.follows_thread()) return close_fast_path(handle);
-  if (!pool || !allocator.may_be_plain(pool->kind())) return;
-  const pool::Label label = allocator.label(allocator.traits().alignment);
-  if (const pool::CentralLists* lists = pool->heap()->plain_lists(label))
-    registry.open_fast_path(handle, allocator, *lists);
+  alignment = std::max(alignment, allocator.traits().alignment);
+  if (!pool || !allocator.may_be_plain(pool->kind(), 1, alignment)) return;
+  std::optional<Registry::Device> device;
+  if (allocator.traits().follows_default_device() && device::any_has_usm())
+    device = {runtimes::default_device_routine(), unsigned(runtimes::default_device())};
+  if (known != kUnopened && !(device && device->fits_table())) return;
+  if (const pool::CentralLists* lists = pool->heap()->plain_lists(allocator.label(alignment)))
+    registry.open_fast_path(handle, row, pool::bins_of(*lists, alignment), device);
 }
 
 void close_fast_path(Handle handle) { registry.close_fast_path(handle); }
 
-void close_unified_fast_paths() { registry.close_unified_fast_paths(); }
+void divide_unified_fast_paths() { registry.divide_unified_fast_paths(); }
 
 void on_fork(ForkPhase phase) { registry.on_fork(phase); }
 

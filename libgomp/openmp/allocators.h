@@ -26,6 +26,7 @@ class alignas(kCacheLine) Allocator {
   // One that cannot be destroyed, and the same for equal traits. Null if there is no memory.
   static Handle predefine(const Traits& traits);
 
+  Handle handle() const;
   const Traits& traits() const { return traits_; }
   bool is_private() const { return index_ >= kSharedRecords; }
 
@@ -41,8 +42,10 @@ class alignas(kCacheLine) Allocator {
   pool::Label label(size_t alignment) const { return {owner(), alignment}; }
 
   // Threads have bins for only so many plain lists, and a machine may have many nodes.
-  bool may_be_plain(const MemoryKind& kind) const {
-    return !is_private() && !kind.placement.follows_thread() && !kind.placement.divides_blocks();
+  bool may_be_plain(const MemoryKind& kind, size_t size, size_t alignment) {
+    return !is_private() && !kind.placement.follows_thread() && !kind.placement.divides_blocks() &&
+           pool::is_small(size, alignment) &&
+           (alignment == traits_.alignment || claim_row(row_of(alignment)));
   }
 
   // These let the calling thread's next small requests take the fast path of a private record. The
@@ -64,13 +67,14 @@ class alignas(kCacheLine) Allocator {
     return uint64_t{generation_.load(std::memory_order_relaxed)} << pool::Label::kRecordBits |
            index_;
   }
-  Handle handle() const;
   heaps::Pool* find_pool(size_t size);
+  bool claim_row(unsigned row);
   static void borrow(uint64_t owner, CreditTerms terms, bool follows_default_device);
 
   Traits traits_;
   uint32_t index_ = 0;
-  std::atomic<uint16_t> generation_{0};            // Odd while a private record is in use.
+  std::atomic<uint16_t> generation_{0};  // Odd while a private record is in use.
+  std::atomic<uint16_t> rows_{0};        // Those beyond its own alignment that have plain lists.
   std::atomic<heaps::Pool*> fixed_pool_{nullptr};  // If it is the same for every request.
   std::atomic<uint64_t> terms_for_frees_{0};
   size_t users_ = 0;
@@ -82,11 +86,11 @@ bool is_foreign(Handle handle);
 
 // Lets calls with `handle`, which means `allocator`, take the fast path if they can. It
 // needs heaps::allows_plain_lists().
-void open_fast_path(Handle handle, Allocator& allocator);
+void open_fast_path(Handle handle, Allocator& allocator, size_t alignment);
 
 // From now on, what the handle means, or what the unified space means, depends on the thread.
 void close_fast_path(Handle handle);
-void close_unified_fast_paths();
+void divide_unified_fast_paths();
 
 void on_fork(ForkPhase phase);
 

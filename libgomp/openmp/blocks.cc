@@ -46,8 +46,7 @@ using heaps::LiveBlock;
   heaps::Pool* pool = allocator.current_pool(request.size);
   if (!pool) return {nullptr, kNoRecords};
   request.label = allocator.label(request.alignment);
-  request.may_be_plain =
-      request.alignment == traits.alignment && allocator.may_be_plain(pool->kind());
+  request.may_be_plain = allocator.may_be_plain(pool->kind(), request.size, request.alignment);
   request.has_fallback = traits.fallback != kNullFb && traits.fallback != kAbortFb;
   const pool::Allocation made = serve(*pool, request, old);
   if (made.block && allocator.is_private() && request.size <= pool::kLargestSmall)
@@ -99,16 +98,10 @@ void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
   if (entry.interrupts()) [[unlikely]]
     return serve_without_locks({size, alignment, contents == Contents::kZeroed, caller});
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
-  if (meant != handle && alignment <= pool::kMinAlignment && contents == Contents::kAny &&
-      (meant >= kFastHandles ||
-       fast_bins[kNullAllocator].load(std::memory_order_relaxed) == kClosed))
-    if (void* block = meant < kFastHandles ? allocate_cached(size, meant)
-                                           : allocate_private_cached(size, meant))
-      return block;
   Allocator* allocator = Allocator::find(meant);
   if (allocator && size <= pool::kLargestSmall && heaps::allows_plain_lists()) {
-    open_fast_path(meant, *allocator);
-    open_fast_path(handle, *allocator);
+    open_fast_path(meant, *allocator, alignment);
+    if (handle != meant) open_fast_path(handle, *allocator, alignment);
   }
   return serve_with_fallbacks(allocator, meant,
                               {size, alignment, contents == Contents::kZeroed, caller, meant});
@@ -132,6 +125,9 @@ void* reallocate(void* block, size_t size, Handle handle, Handle free_handle, co
     report_error("omp_realloc: the allocator of %p has been destroyed; name another", block);
     return nullptr;
   }
+  if (allocator && !allocator->is_private() && size <= pool::kLargestSmall &&
+      heaps::allows_plain_lists())
+    open_fast_path(handle ? handle : allocator->handle(), *allocator, old.label.alignment());
   const Handle asked = !handle && old.watched ? old.watched->record.allocator : handle;
   return serve_with_fallbacks(allocator, handle,
                               {size, old.label.alignment(), false, caller, asked}, &old);

@@ -4,11 +4,9 @@
 #include <cstddef>
 
 #include "libgomp/heaps/blocks.h"
-#include "libgomp/openmp/abi.h"
+#include "libgomp/openmp/fast_path.h"
 
 namespace ompmem::openmp {
-
-enum class Contents { kAny, kZeroed };
 
 // `alignment` is a power of two. An overflowed size arrives as SIZE_MAX. `caller` is the return
 // address in the program, for reports.

@@ -12,23 +12,23 @@
 #include "libgomp/support/text.h"
 
 namespace ompmem::openmp {
-namespace {
 
-// Stored in a runtime when the program chooses the very value that there means "untouched".
-constexpr Handle kUntouchedByChoice = kFirstSharedHandle - 1;
+constinit QuickDefault quick_default_state = {};
+
+namespace {
 
 constinit Once read_once;
 constinit std::optional<AllocatorChoice> initial_choice;  // Empty unless a valid one was given.
 constinit char complaint[512] = "";
 
 constinit Once create_once;
-constinit Handle initial_handle = kNullAllocator;
 
 // Until the program sets a default, all threads have the initial one and no runtime is asked.
 constinit std::atomic<bool> ever_set{false};
 
 // The thread's choice while the process has no runtime.
 [[gnu::tls_model("initial-exec")]] constinit thread_local Handle chosen_alone = kNullAllocator;
+constinit std::atomic<bool> ever_chosen_alone{false};
 
 const char* setting_name() {
   return environment("OMPMEM_ALLOCATOR").empty() ? "OMP_ALLOCATOR" : "OMPMEM_ALLOCATOR";
@@ -51,16 +51,17 @@ void create_initial_allocator() {
   create_once.run([&] {
     if (has_traits && !memory) complain(problem);
     if (complaint[0] != '\0') report_error("%s; using omp_default_mem_alloc", complaint);
-    if (initial_choice)
-      initial_handle = memory ? Allocator::create(memory->traits) : initial_choice->predefined;
-    if (initial_handle == kNullAllocator) initial_handle = kDefaultMemAlloc;
+    const Handle chosen = memory           ? Allocator::create(memory->traits)
+                          : initial_choice ? initial_choice->predefined
+                                           : kNullAllocator;
+    quick_default_state.initial = chosen ? chosen : kDefaultMemAlloc;
   });
 }
 
 Handle initial_allocator() {
   if (!create_once.done()) [[unlikely]]
     create_initial_allocator();
-  return initial_handle;
+  return quick_default_state.initial;
 }
 
 Handle stored_in(const runtimes::Libgomp& libgomp) { return libgomp.get_default_allocator(); }
@@ -90,6 +91,9 @@ class Keeper {
   explicit operator bool() const { return runtime_ != nullptr; }
   bool runs_this_thread() const { return runtime_.load()->get_level() > 0; }
 
+  const Runtime& runtime() const { return *runtime_; }
+  Handle untouched() const { return untouched_; }
+
   // Null where nobody has set it.
   Handle get() const {
     const Handle stored = stored_in(*runtime_);
@@ -114,6 +118,19 @@ bool adopt_keepers() {
   in_libgomp.adopt(runtimes::libgomp_allocators());
   in_libomp.adopt(runtimes::libomp());
   return in_libgomp || in_libomp;
+}
+
+bool has_one_keeper() { return bool{in_libgomp} != bool{in_libomp} && !ever_chosen_alone; }
+
+// The second look is for a thread that meets another runtime meanwhile.
+void publish_keeper() {
+  QuickDefault& state = quick_default_state;
+  if (const bool is_libgomps{in_libgomp}; !state.stored && has_one_keeper()) {
+    state.untouched = is_libgomps ? in_libgomp.untouched() : in_libomp.untouched();
+    state.stored = is_libgomps ? in_libgomp.runtime().get_default_allocator
+                               : +[] { return stored_in(in_libomp.runtime()); };
+  }
+  if (state.stored && !has_one_keeper()) state.stored = nullptr;
 }
 
 // Of two runtimes, one whose parallel region the thread is in counts alone: only that one will
@@ -167,10 +184,13 @@ void set_default_allocator(Handle handle) {
     close_fast_path(kNullAllocator);
     ever_set.store(true, std::memory_order_release);
   }
-  if (adopt_keepers())
+  if (adopt_keepers()) {
     store(handle);
-  else
+  } else {
+    ever_chosen_alone = true;
     chosen_alone = handle;
+  }
+  publish_keeper();
 }
 
 }  // namespace ompmem::openmp

@@ -3,9 +3,38 @@
 // us.
 #pragma once
 
+#include <atomic>
+
 #include "libgomp/openmp/abi.h"
 
 namespace ompmem::openmp {
+
+inline constexpr Handle kFirstSharedHandle = 256;  // Above all that compilers predefine.
+
+// Stored in a runtime when the program chooses the very value that there means "untouched".
+inline constexpr Handle kUntouchedByChoice = kFirstSharedHandle - 1;
+
+// Filled in while one runtime has all the values of the variable.
+struct QuickDefault {
+  std::atomic<Handle (*)()> stored;
+  std::atomic<Handle> untouched;
+  std::atomic<Handle> initial;
+};
+[[gnu::visibility("hidden")]] extern constinit QuickDefault quick_default_state;
+
+// What default_allocator() gives, or null. It takes no lock.
+[[gnu::always_inline]] inline Handle quick_default() {
+  const QuickDefault& state = quick_default_state;
+  const auto read = state.stored.load(std::memory_order_acquire);
+  if (!read) [[unlikely]]
+    return kNullAllocator;
+  const Handle stored = read(), untouched = state.untouched.load(std::memory_order_relaxed);
+  if (stored == untouched) [[unlikely]]
+    return state.initial.load(std::memory_order_acquire);
+  if (stored == kUntouchedByChoice) [[unlikely]]
+    return untouched;
+  return stored;
+}
 
 // Reads OMPMEM_ALLOCATOR or OMP_ALLOCATOR, once. OpenMP ignores later changes to the environment.
 void read_initial_allocator();

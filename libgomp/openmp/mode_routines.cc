@@ -27,6 +27,7 @@ namespace {
 
 constinit std::atomic<Mode> mode{Mode::kNone};
 constinit std::atomic<Mode> expected_mode{Mode::kNone};
+constinit std::atomic<Handle> found_allocator{kNullAllocator};
 
 const char* name_of(Mode it) { return it == Mode::kPinned ? "pinned" : "unified"; }
 
@@ -48,7 +49,12 @@ Handle find_allocator() {
     return kNullAllocator;
   }
   ompmem_mode_state.has_blocks = true;
-  return mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
+  return found_allocator = mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
+}
+
+// Null where mode_allocator() has more to do.
+Handle known_allocator() {
+  return DriverScope::is_inside() ? kNullAllocator : found_allocator.load();
 }
 
 bool may_be_ours(const void* block) {
@@ -57,8 +63,26 @@ bool may_be_ours(const void* block) {
 
 Handle mode_allocator() {
   if (DriverScope::is_inside()) return kNullAllocator;
-  if (!ompmem_mode_state.has_blocks || plugins::were_dropped()) return find_allocator();
-  return mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
+  const Handle known = known_allocator();
+  return known && !plugins::were_dropped() ? known : find_allocator();
+}
+
+[[gnu::noinline]] void* allocate_for_mode(size_t size, size_t alignment, bool zeroed,
+                                          const void* caller) {
+  const Contents contents = zeroed ? Contents::kZeroed : Contents::kAny;
+  if (const Handle known = known_allocator(); known && has_row(alignment))
+    if (void* block = allocate_cached(size, row_of(alignment), contents, known)) return block;
+  const EntryScope entry;
+  if (entry.interrupts()) return nullptr;
+  const Handle handle = size <= pool::kLargestRequest ? mode_allocator() : kNullAllocator;
+  if (handle == kNullAllocator) return nullptr;
+  const tracing::FallbackFollows plain_malloc;
+  const heaps::malloc_blocks::Unavailable not_seen_by_free;
+  return allocate(size, alignment, contents, handle, caller);
+}
+
+[[gnu::noinline]] bool free_for_mode(void* block, const void* caller) {
+  return may_be_ours(block) && deallocate_if_ours(block, kNullAllocator, caller);
 }
 
 }  // namespace
@@ -116,18 +140,16 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
 }
 
 void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* caller) {
-  const EntryScope entry;
-  if (entry.interrupts()) return nullptr;
-  const Handle handle = size <= pool::kLargestRequest ? mode_allocator() : kNullAllocator;
-  if (handle == kNullAllocator) return nullptr;
-  if (alignment <= pool::kMinAlignment && !zeroed)
-    if (void* block = allocate_cached(size, handle)) return block;
-  const tracing::FallbackFollows plain_malloc;
-  const heaps::malloc_blocks::Unavailable not_seen_by_free;
-  return allocate(size, alignment, zeroed ? Contents::kZeroed : Contents::kAny, handle, caller);
+  if (const Handle known = known_allocator(); known && alignment <= pool::kMinAlignment && !zeroed)
+    if (void* block = allocate_fixed(size, 0, known)) [[likely]]
+      return block;
+  return allocate_for_mode(size, alignment, zeroed, caller);
 }
 
 void* ompmem_mode_realloc(void* block, size_t size, const void* caller) {
+  const auto release = [=](void* old) { free_for_mode(old, caller); };
+  if (const Handle known = known_allocator())
+    if (void* resized = reallocate_cached(block, size, known, release)) return resized;
   const EntryScope entry;
   if (entry.interrupts()) return nullptr;
   const Handle handle = mode_allocator();
@@ -138,15 +160,16 @@ void* ompmem_mode_realloc(void* block, size_t size, const void* caller) {
 }
 
 size_t ompmem_mode_size(void* block) {
+  if (const pool::Span* span = pool::plain_span_at(block)) return span->block_size;
   if (!may_be_ours(block)) return 0;
   return usable_size_if_ours(block, __builtin_return_address(0));
 }
 
 bool ompmem_mode_free(void* block, const void* caller) {
-  if (pool::free_to_cache(block)) return true;
-  if (!may_be_ours(block)) return false;
-  const KeepErrno keep;
-  return deallocate_if_ours(block, kNullAllocator, caller);
+  // Threads without a cache share their flags, so a block of malloc's must not reach them.
+  if (const uint16_t bin = pool::page_map::bin_of(block); bin != 0 && pool::free_to_bin(bin, block))
+    return true;
+  return free_for_mode(block, caller);
 }
 
 void ompmem_mode_start_tracking(Mode wanted) {

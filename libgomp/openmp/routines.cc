@@ -1,6 +1,4 @@
 // The entry points that stand in for libgomp's. Each Fortran wrapper follows its C routine.
-#include <bit>
-
 #include "libgomp/heaps/pool.h"
 #include "libgomp/modes/modes.h"
 #include "libgomp/openmp/allocators.h"
@@ -23,17 +21,23 @@ using namespace ompmem::openmp;
 
 namespace {
 
-void* allocate_aligned(const char* routine, size_t alignment, size_t size, Contents contents,
-                       Handle handle, const void* caller) {
-  if (std::has_single_bit(alignment)) return allocate(size, alignment, contents, handle, caller);
-  report_error("%s: the alignment is %zu, but must be a power of two", routine, alignment);
-  return nullptr;
+// The entry points try allocate_fixed() themselves. These keep the registers that the rest needs
+// out of it.
+template <Contents kContents>
+[[gnu::noinline]] void* allocate_any(size_t size, Handle handle, const void* caller) {
+  if (void* block = allocate_cached(size, 0, kContents, handle)) [[likely]]
+    return block;
+  return allocate(size, 1, kContents, handle, caller);
 }
 
-// These two keep the registers that a private record's fast path needs out of the common one.
-[[gnu::noinline]] void* allocate_private(size_t size, Handle handle, const void* caller) {
-  if (void* block = allocate_private_cached(size, handle)) return block;
-  return allocate(size, 1, Contents::kAny, handle, caller);
+[[gnu::noinline]] void* allocate_aligned(size_t alignment, size_t size, Handle handle,
+                                         const void* caller, Contents contents,
+                                         const char* routine) {
+  if (has_row(alignment))
+    if (void* block = allocate_cached(size, row_of(alignment), contents, handle)) return block;
+  if (is_power_of_two(alignment)) return allocate(size, alignment, contents, handle, caller);
+  report_error("%s: the alignment is %zu, but must be a power of two", routine, alignment);
+  return nullptr;
 }
 
 [[gnu::noinline]] void free_uncached(void* block, Handle handle, const void* caller) {
@@ -45,8 +49,8 @@ void* allocate_aligned(const char* routine, size_t alignment, size_t size, Conte
                                             const void* caller) {
   void* block =
       alignment <= pool::kMinAlignment
-          ? allocate_private(size, handle, caller)
-          : allocate_aligned("allocate clause", alignment, size, Contents::kAny, handle, caller);
+          ? allocate_any<Contents::kAny>(size, handle, caller)
+          : allocate_aligned(alignment, size, handle, caller, Contents::kAny, "allocate clause");
   if (!block && size != 0)
     exit_with("out of memory allocating %zu bytes for an allocate clause", size);
   return block;
@@ -122,34 +126,45 @@ int pause_and_trim(Pause pause) {
 }  // namespace
 
 OMPMEM_EXPORT void* omp_alloc(size_t size, Handle handle) {
-  if (void* block = allocate_cached(size, handle)) [[likely]]
+  if (void* block = allocate_fixed(size, 0, handle)) [[likely]]
     return block;
-  return allocate_private(size, handle, OMPMEM_CALLER);
+  return allocate_any<Contents::kAny>(size, handle, OMPMEM_CALLER);
 }
 
 OMPMEM_EXPORT void omp_free(void* block, Handle handle) { free_block(block, handle); }
 
 OMPMEM_EXPORT void* omp_aligned_alloc(size_t alignment, size_t size, Handle handle) {
-  return allocate_aligned("omp_aligned_alloc", alignment, size, Contents::kAny, handle,
-                          OMPMEM_CALLER);
+  if (has_row(alignment)) [[likely]]
+    if (void* block = allocate_fixed(size, row_of(alignment), handle)) [[likely]]
+      return block;
+  return allocate_aligned(alignment, size, handle, OMPMEM_CALLER, Contents::kAny,
+                          "omp_aligned_alloc");
 }
 
 OMPMEM_EXPORT void* omp_calloc(size_t count, size_t size, Handle handle) {
-  return allocate(saturating_product(count, size), 1, Contents::kZeroed, handle, OMPMEM_CALLER);
+  size = saturating_product(count, size);
+  if (void* block = allocate_fixed(size, 0, handle)) [[likely]]
+    return memset(block, 0, size);
+  return allocate_any<Contents::kZeroed>(size, handle, OMPMEM_CALLER);
 }
 
 OMPMEM_EXPORT void* omp_aligned_calloc(size_t alignment, size_t count, size_t size, Handle handle) {
-  return allocate_aligned("omp_aligned_calloc", alignment, saturating_product(count, size),
-                          Contents::kZeroed, handle, OMPMEM_CALLER);
+  return allocate_aligned(alignment, saturating_product(count, size), handle, OMPMEM_CALLER,
+                          Contents::kZeroed, "omp_aligned_calloc");
 }
 
 OMPMEM_EXPORT void* omp_realloc(void* block, size_t size, Handle handle, Handle free_handle) {
-  return reallocate(block, size, handle, free_handle, OMPMEM_CALLER);
+  const void* const caller = OMPMEM_CALLER;
+  const auto release = [=](void* old) { deallocate(old, free_handle, caller); };
+  if (void* resized = reallocate_cached(block, size, handle, release)) [[likely]]
+    return resized;
+  return block ? reallocate(block, size, handle, free_handle, caller)
+               : allocate_any<Contents::kAny>(size, handle, caller);
 }
 
 OMPMEM_EXPORT void* GOMP_alloc(size_t alignment, size_t size, Handle handle) {
   if (alignment <= pool::kMinAlignment) [[likely]]
-    if (void* block = allocate_cached(size, handle)) [[likely]]
+    if (void* block = allocate_fixed(size, 0, handle)) [[likely]]
       return block;
   return allocate_for_clause(alignment, size, handle, OMPMEM_CALLER);
 }
@@ -186,7 +201,7 @@ OMPMEM_EXPORT Handle omp_get_default_allocator_() { return default_allocator(); 
 OMPMEM_EXPORT void omp_set_default_device(int device) {
   if (device == runtimes::kOmpDefaultDevice) return;
   const EntryScope entry;
-  if (device != runtimes::default_device()) close_unified_fast_paths();
+  if (device != runtimes::default_device()) divide_unified_fast_paths();
   runtimes::set_default_device(device);
   if (awaits_device_hint()) hint_device(device);
 }

@@ -67,6 +67,10 @@ char* remap(char* base, size_t size, size_t new_size, size_t alignment, Use use)
 // The system call, because AddressSanitizer replaces mlock() with a function that does nothing.
 bool lock_pages(char* base, size_t size) { return syscall(SYS_mlock, base, size) == 0; }
 
+bool lock_pages_on_fault(char* base, size_t size) {
+  return syscall(SYS_mlock2, base, size, MLOCK_ONFAULT) == 0;
+}
+
 bool unlock_pages(char* base, size_t size) { return syscall(SYS_munlock, base, size) == 0; }
 
 // With these flags msync does nothing but check. The library's wrapper is a cancellation point.

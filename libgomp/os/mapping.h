@@ -17,6 +17,7 @@ bool unmap(char* base, size_t size);
 char* remap(char* base, size_t size, size_t new_size, size_t alignment, Use use);
 
 bool lock_pages(char* base, size_t size);
+bool lock_pages_on_fault(char* base, size_t size);  // It counts against the limit at once.
 bool unlock_pages(char* base, size_t size);
 
 // Questions about any whole pages.

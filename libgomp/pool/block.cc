@@ -11,7 +11,9 @@ Block Block::search(const void* address, const Heap* except) {
       // A span on its way into use, or out of it, is not in the page map.
       if (page_map::span_of(span.base) == &span) block = Block(address, span);
     };
-    if (block.heap_->extents_.look_around(address, look)) return block;
+    Heap& heap = *block.heap_;
+    if (heap.arenas_.look_around(address, look) || heap.extents_.look_around(address, look))
+      return block;
   }
   return {};
 }
@@ -29,16 +31,17 @@ bool Block::is_in_use() const {
 
 bool Block::would_waste_on(size_t size, size_t alignment) const {
   return block_size(size, alignment) <= this->size() / 2 &&
-         (is_small(size, alignment) || span_->lists || !heap_->extents_.can_shrink_chunk(*span_));
+         (is_small(size, alignment) || span_->lists ||
+          !heap_->extents_of(*span_).can_shrink_chunk(*span_));
 }
 
 bool Block::resize(size_t size, size_t alignment) {
   if (span_->inherited || !is_aligned(address_, alignment)) return false;
   if (span_->lists) return size <= this->size();
-  size = align_up(size, kPageSize);
+  size = align_up(span_->lead() + size, kPageSize);
   if (size == span_->size) return true;
   const Failure failure = heap_->resize(span_, size, alignment);
-  address_ = span_->base;
+  address_ = span_->base + span_->lead();
   return !failure;
 }
 
@@ -50,7 +53,11 @@ void Block::free() const {
     return;
   }
   page_map::set_large(span_->base, nullptr);
-  if (owner.extents_.put(span_)) owner.extents_.release_excess();
+  if (Extents& extents = owner.extents_of(*span_); extents.put(span_)) {
+    const Shortage::Call in_transit(owner.extents_.shortage());
+    extents.release_excess();
+    if (&extents != &owner.extents_) owner.extents_.release_excess();
+  }
   owner.extents_.shortage().note_movement();
 }
 

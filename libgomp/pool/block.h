@@ -22,7 +22,7 @@ class Block {
   explicit operator bool() const { return span_ != nullptr; }
   char* address() const { return address_; }
   Heap* heap() const { return heap_; }
-  size_t size() const { return span_->lists ? span_->block_size : span_->size; }
+  size_t size() const { return span_->lists ? span_->block_size : span_->size - span_->lead(); }
   Label label() const { return span_->labels ? span_->label_of(address_) : span_->label; }
 
   // A block in another thread's cache counts as in use.
@@ -47,8 +47,8 @@ class Block {
   friend class Heap;
   Block(const void* address, Span& span) : heap_(span.heap) {
     const size_t index = span.lists ? span.index_around(address) : 0;
-    if (span.lists && index >= span.block_count) return;
-    address_ = span.base + index * span.block_size;
+    if (span.lists ? index >= span.block_count : address < span.base + span.lead()) return;
+    address_ = span.base + span.lead() + index * span.block_size;
     span_ = &span;
   }
   static Block search(const void* address, const Heap* except);

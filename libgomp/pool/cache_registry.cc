@@ -10,7 +10,7 @@ namespace ompmem::pool {
 namespace {
 
 // Caches cannot be outgrown where their owners cannot be kept out, and so start larger there.
-constexpr unsigned kFirstRoom = 16, kFixedRoom = 128;
+constexpr unsigned kFirstRoom = 16, kFixedRoom = 160;
 
 constinit CacheFlags no_cache{.busy = false, .closed = true};
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool thread_is_exiting = false;

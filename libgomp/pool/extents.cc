@@ -83,7 +83,8 @@ TakenSpan Extents::cut(Span* span, const SpanRequest& request) {
   retention_.note_use(tiling_.in_use());
   const size_t offset = padding(span->base, request.alignment);
   const size_t room = span->size - offset;
-  const size_t size = room >= request.size ? request.size : whole_blocks(room, request.block);
+  const size_t size = room >= request.size ? std::min(room, request.size + spare_for(request, room))
+                                           : whole_blocks(room, request.block);
   const char* const base = span->base + offset;
   __builtin_prefetch(base, 1);  // As for a small block; here it is the TLB that misses.
   const bool is_mapped = request.use == Use::kSmall
@@ -94,6 +95,9 @@ TakenSpan Extents::cut(Span* span, const SpanRequest& request) {
     return {};
   }
   span = tiling_.narrow(span, offset, size);
+  span->arena = span->colour = 0;
+  if (request.use == Use::kLarge)
+    colours_.assign(*span, request.lead_step, size - request.size + request.slack);
   char*& untouched = span->chunk->untouched;
   const size_t dirty_size = std::clamp(untouched, span->base, span->end()) - span->base;
   untouched = std::max(untouched, span->end());
@@ -107,6 +111,7 @@ Policy Extents::ask_policy() {
   keep_.store(policy.keep, std::memory_order_relaxed);
   cache_budget_.store(policy.cache_budget, std::memory_order_relaxed);
   shares_cache_budget_.store(policy.shares_cache_budget, std::memory_order_relaxed);
+  affords_arenas_.store(policy.affords_arenas && policy.learns_to_keep, std::memory_order_relaxed);
   expires_above_.store(policy.expires && policy.learns_to_keep ? policy.reserve : SIZE_MAX,
                        std::memory_order_relaxed);
   return policy;
@@ -164,6 +169,7 @@ TakenSpan Extents::grow(const SpanRequest& request) {
 Failure Extents::reserve(size_t size, bool survives_trim, bool thorough) {
   const Policy policy = ask_policy();
   size = align_up(size, policy.granule);
+  has_reserved_ = true;
   const auto set_aside = [&](Span* span) {
     span->chunk->region.flexible = false;
     span->chunk->survives_trim |= survives_trim;
@@ -193,7 +199,17 @@ Failure Extents::reserve(size_t size, bool survives_trim, bool thorough) {
   return set_aside(span);
 }
 
-size_t Extents::plan_chunk(const SpanRequest& request) const {
+// One more page for a lead: where it is a small part of the block, or would be left over in a span
+// of `room` bytes that such blocks filled.
+size_t Extents::spare_for(const SpanRequest& request, size_t room) const {
+  if (!policy_.affords_spare_pages || colours_.wanted_lead(request.lead_step) <= request.slack ||
+      request.is_thorough() || has_reserved_)
+    return 0;
+  return request.size >= 32 * policy_.multiple || room % request.size != 0 ? kPageSize : 0;
+}
+
+size_t Extents::plan_chunk(SpanRequest request) const {
+  request.size += spare_for(request, 0);
   if (request.size > policy_.exact_chunk_above) return align_up(request.size, policy_.granule);
   const size_t held = tiling_.held(request.use);
   const bool small = request.use == Use::kSmall;
@@ -307,7 +323,7 @@ void Extents::count(Statistics& statistics) {
   statistics.fetches = counts_.fetches;
   statistics.held = tiling_.held();
   statistics.peak_held = counts_.peak_held;
-  statistics.free += tiling_.free_bytes();
+  statistics.free += tiling_.free_bytes() + colours_.lead_bytes();
 }
 
 void Extents::on_fork(ForkPhase phase) {
@@ -324,6 +340,7 @@ void Extents::on_fork(ForkPhase phase) {
       }
     }
     tiling_.disinherit();
+    colours_ = {};
     retention_ = {};
   }
   if (phase == ForkPhase::kRepair) std::construct_at(&shortage_);

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "libgomp/pool/checker.h"
+#include "libgomp/pool/colours.h"
 #include "libgomp/pool/retention.h"
 #include "libgomp/pool/retry_level.h"
 #include "libgomp/pool/shortage.h"
@@ -19,6 +20,8 @@ struct SpanRequest {
   size_t alignment = kPageSize;
   bool zeroed = false;  // The caller will clear the span's dirty part.
   RetryLevel level = RetryLevel::kNormal;
+  size_t lead_step = kPageSize;  // A large block may start at a multiple of this in its page.
+  size_t slack = 0;              // Of `size`, and so free for that.
 
   bool is_thorough() const { return level == RetryLevel::kThorough; }
 };
@@ -33,7 +36,8 @@ struct TakenSpan {
 // The provider is called with no lock held, so a slow driver holds up no other thread.
 class Extents {
  public:
-  Extents(Provider& provider, Heap* heap) : provider_(provider), tiling_(heap) {}
+  Extents(Provider& provider, Heap* heap, AddressIndex& index = Tiling::all_chunks)
+      : provider_(provider), tiling_(heap, index) {}
 
   // The span's page-map nodes exist; entering it there is up to the caller.
   TakenSpan take(const SpanRequest& request);
@@ -41,6 +45,10 @@ class Extents {
   // Never calls the provider. True asks for release_excess() once the caller holds no lock.
   [[nodiscard]] bool put(Span* span);
   void release_excess();
+
+  // Frees some pages of a span that is in no page map, and leaves the rest of it in use. The caller
+  // sees to the excess.
+  Failure put_part(const char* base, size_t size);
 
   // Gives a large block `size` bytes without copying it. Its base may change.
   Failure resize(Span* span, size_t size, size_t alignment, bool thorough);
@@ -91,6 +99,11 @@ class Extents {
   void on_fork(ForkPhase phase);
 
   Provider& provider() const { return provider_; }
+  bool is_busy() const { return mutex_.is_held(); }
+  bool affords_arenas() const {
+    return affords_arenas_.load(std::memory_order_relaxed) &&
+           !has_reserved_.load(std::memory_order_relaxed);
+  }
   Shortage& shortage() { return shortage_; }
   size_t keep() const { return keep_.load(std::memory_order_relaxed); }
   size_t cache_budget(size_t threads) const {
@@ -110,7 +123,8 @@ class Extents {
   Policy ask_policy();
   Span* adopt(const Region& region, Use use);
   void attach(Chunk* chunk);
-  size_t plan_chunk(const SpanRequest& request) const;
+  size_t spare_for(const SpanRequest& request, size_t room) const;
+  size_t plan_chunk(SpanRequest request) const;
   Failure resize_chunk(Span* span, size_t size, size_t alignment, bool thorough);
   size_t allowance(size_t more_in_use = 0) const;  // For idle chunks.
   void check_if_due() {
@@ -131,12 +145,15 @@ class Extents {
   std::atomic<size_t> keep_{0};  // Some of the policy's values, for readers without the lock.
   std::atomic<size_t> cache_budget_{0};
   std::atomic<bool> shares_cache_budget_{false};
+  std::atomic<bool> affords_arenas_{false};
+  std::atomic<bool> has_reserved_{false};  // A reserve is to serve as many blocks as fit in it.
   std::atomic<size_t> expires_above_{SIZE_MAX};
   Shortage shortage_;
 
   alignas(kCacheLine) Mutex mutex_{LockRank::kExtents};
   Policy policy_;
   Retention retention_;
+  Colours colours_;
   Milliseconds retry_release_at_ = 0;  // After the provider refused one; else 0.
   Milliseconds last_look_ = 0;
   unsigned clock_skips_ = 0;

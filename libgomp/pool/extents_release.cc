@@ -10,9 +10,19 @@ namespace ompmem::pool {
 
 bool Extents::put(Span* span) {
   const Lock lock(mutex_);
+  if (!span->lists && !span->inherited) colours_.note_free(*span);
   tiling_.free(span);
   check_if_due();
   return has_excess() || (tiling_.idle_bytes() > expires_above() && !expiry::is_watching());
+}
+
+Failure Extents::put_part(const char* base, size_t size) {
+  const Lock lock(mutex_);
+  if (!tiling_.reserve_records()) return kNoRecords;
+  Span* span = tiling_.span_around(base);
+  tiling_.free(tiling_.single_out(span, base - span->base, size));
+  check_if_due();
+  return {};
 }
 
 size_t Extents::allowance(size_t more_in_use) const {
@@ -101,6 +111,8 @@ Failure Extents::release_all() {
       if (tiling_.chunks().empty() && !shortage_.has_calls()) {
         retention_ = {};
         counts_ = {};
+        colours_ = {};
+        has_reserved_ = false;
         retry_release_at_ = 0;
         shortage_.note_movement();
         return failure;

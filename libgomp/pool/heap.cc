@@ -61,6 +61,7 @@ Failure Heap::close() {
   for (CentralLists& lists : all_lists_) lists.forget();
   freed_run_ = learned_run_ = 0;
   reuses_ = 0;
+  arenas_.release_all();
   const Failure failure = extents_.release_all();
   const Lock lock(heaps_mutex);
   heaps.remove(this);
@@ -196,7 +197,7 @@ Failure Heap::reserve(size_t size, bool survives_trim) {
 
 Failure Heap::resize(Span* span, size_t size, size_t alignment) {
   return with_retries([&](RetryLevel level) {
-    return extents_.resize(span, size, alignment, level == RetryLevel::kThorough);
+    return extents_of(*span).resize(span, size, alignment, level == RetryLevel::kThorough);
   });
 }
 
@@ -229,20 +230,26 @@ Heap::Result Heap::allocate_small(const Request& request, RetryLevel level) {
 
 Heap::Result Heap::allocate_large(const Request& request, RetryLevel level) {
   const size_t size = align_up(request.size, kPageSize);
-  const TakenSpan taken = extents_.take({.use = Use::kLarge,
-                                         .size = size,
-                                         .block = size,
-                                         .alignment = std::max(request.alignment, kPageSize),
-                                         .zeroed = request.zeroed,
-                                         .level = level});
+  const TakenSpan taken = arenas_.take(
+      {.use = Use::kLarge,
+       .size = size,
+       .block = size,
+       .alignment = std::max(request.alignment, kPageSize),
+       .zeroed = request.zeroed,
+       .level = level,
+       .lead_step = request.staggered ? std::max(request.alignment, Span::kColourStep) : kPageSize,
+       .slack = size - request.size});
   Span* span = taken.span;
   if (!span) return {nullptr, taken.failure};
   span->heap = this;
   span->lists = nullptr;
   span->labels = nullptr;
-  span->label = request.label;
+  span->label =
+      request.staggered
+          ? request.label.without_slack().with_slack(span->size - span->lead() - request.size)
+          : request.label;
   page_map::set_large(span->base, span);
-  return {span->base, {}, taken.dirty_size};
+  return {span->base + span->lead(), {}, taken.dirty_size};
 }
 
 void Heap::free_small(CentralLists& lists, SizeClass size_class, void* block) {
@@ -286,6 +293,7 @@ Failure Heap::trim(Extents::Trim how) {
     freed_run_.store(0, std::memory_order_relaxed);
     learned_run_.store(0, std::memory_order_relaxed);
     extents_.shortage().end_storm();
+    arenas_.forget_crowding();
   }
   drain();
   return extents_.trim(how);
@@ -295,6 +303,7 @@ void Heap::drain() {
   const ThreadCache::RegistryLock lock;
   ThreadCache::drain_all(lock, account_);
   for (CentralLists& lists : all_lists_) lists.free_unused();
+  arenas_.for_each([](Extents& arena) { arena.trim(Extents::Trim::kAll); });
 }
 
 void Heap::make_room_for_others() {
@@ -324,6 +333,10 @@ bool Heap::release_expired() {
       heap.freed_run_.store(0, std::memory_order_relaxed);
       heap.drain();
     }
+    heap.arenas_.for_each([&](Extents& arena) {
+      const ThreadCache::RegistryLock lock;
+      may_expire |= arena.release_expired();
+    });
     may_expire |= heap.extents_.release_expired() || run > heap.extents_.expires_above();
   });
   return may_expire;
@@ -343,6 +356,7 @@ Statistics Heap::statistics() {
   ThreadCache::count_all(lock, account_, statistics);
   for (CentralLists& lists : all_lists_) lists.count(statistics);
   extents_.count(statistics);
+  arenas_.count(statistics);
   statistics.requests += reuses_;
   return statistics;
 }
@@ -356,6 +370,7 @@ void Heap::on_fork(ForkPhase phase) {
     for (CentralLists& lists : heap.all_lists_) lists.on_fork(phase);
   for (Heap& heap : heaps) {
     heap.extents_.on_fork(phase);
+    heap.arenas_.on_fork(phase);
     if (phase == ForkPhase::kRepair) heap.visitors_ = 0;
   }
   // Last, so that no heap is added to those that are unlocked.

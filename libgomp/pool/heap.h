@@ -2,6 +2,7 @@
 // writes a block itself.
 #pragma once
 
+#include "libgomp/pool/arenas.h"
 #include "libgomp/pool/block.h"
 #include "libgomp/pool/central_lists.h"
 #include "libgomp/pool/pending_frees.h"
@@ -38,8 +39,10 @@ class Heap {
     Label label{};
     CentralLists* plain_lists = nullptr;  // If there is one for that label.
     bool has_fallback = false;  // It may be refused quickly while refusals come thick and fast.
+    bool staggered = false;     // A large block need not start a page. Its slack is then set here.
   };
-  // A block of block_size(size, alignment) bytes, or none after giving back all that was free.
+  // A block, or none after giving back all that was free. Unless it is staggered, it has
+  // block_size(size, alignment) bytes.
   Allocation allocate(const Request& request);
 
   // Holds so many free bytes in a row, for blocks of any size.
@@ -63,11 +66,13 @@ class Heap {
   // Free small blocks too. `visit` runs under the heap's lock.
   template <class Visit>
   void for_each_block(Visit visit) {
-    extents_.for_each_span([&](Span& span) {
+    const auto visit_span = [&](Span& span) {
       if (page_map::span_of(span.base) != &span) return;
       for (size_t index = 0; index < (span.lists ? span.block_count : 1); ++index)
-        visit(Block(span.base + index * span.block_size, span));
-    });
+        visit(Block(span.base + span.lead() + index * span.block_size, span));
+    };
+    extents_.for_each_span(visit_span);
+    arenas_.for_each([&](Extents& arena) { arena.for_each_span(visit_span); });
   }
 
   static void trim_all();
@@ -81,6 +86,7 @@ class Heap {
 
  private:
   void drain();
+  Extents& extents_of(const Span& span) { return span.arena ? arenas_.of(span) : extents_; }
 
   Milliseconds quiet_since_ = 0;  // These two are the expiry thread's.
   size_t seen_freed_run_ = 0;
@@ -117,6 +123,7 @@ class Heap {
   PendingFrees* const pending_frees_;
   GrowingList<CentralLists> all_lists_;
   Extents extents_;
+  Arenas arenas_{extents_};
   CentralLists labelled_lists_;
   std::atomic<uint16_t> account_{0};  // In thread caches; 0 while none of its lists has bins.
   std::atomic<uint64_t> reuses_{0};

@@ -19,6 +19,8 @@ class Label {
   // Slack is the usable size less the requested one, and under 256 KiB.
   constexpr Label with_slack(size_t slack) const { return Label(bits_ | slack << kSlackShift); }
 
+  constexpr Label without_slack() const { return Label(owner(), alignment()); }
+
   constexpr uint64_t owner() const { return bits_ & kOwnerMask; }
   // An owner is a record, and the generation of its use: 0 if the record is never reused.
   static constexpr unsigned kRecordBits = 24;

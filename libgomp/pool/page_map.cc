@@ -20,7 +20,7 @@ Node* ensure(std::atomic<Node*>& slot, Node*& spare) {
 void claim_shortcut(const void* page, Leaf* leaf) {
   const size_t slot = leaf_number(page) % kShortcuts;
   uintptr_t holder = shortcuts.claims[slot].load(std::memory_order_relaxed);
-  if (holder == 0 && shortcuts.claims[slot].compare_exchange_strong(holder, leaf_number(page) + 1))
+  if (holder == 0 && shortcuts.claims[slot].compare_exchange_strong(holder, claim_of(page)))
     shortcuts.leaves[slot].store(leaf, std::memory_order_release);
 }
 

@@ -51,11 +51,11 @@ struct Branch {
 // their bins in a table that the address alone indexes. A claim is for good.
 inline constexpr size_t kShortcuts = 16;  // A program's own mlockall pays for the table.
 struct Shortcuts {
+  std::atomic<uintptr_t> claims[kShortcuts];  // The leaf's last address.
+  std::atomic<Leaf*> leaves[kShortcuts];      // Null for a moment after the claim.
   // Reached through atomic_ref, since Clang will not constant-initialise so many atomics.
   uint16_t bins[kShortcuts * kFanOut];
-  uint16_t phases[kShortcuts * kFanOut];      // How far into a block the page starts.
-  std::atomic<uintptr_t> claims[kShortcuts];  // The leaf's number plus one.
-  std::atomic<Leaf*> leaves[kShortcuts];      // Null for a moment after the claim.
+  uint16_t phases[kShortcuts * kFanOut];  // How far into a block the page starts.
 };
 [[gnu::visibility("hidden")]] extern constinit Shortcuts shortcuts;
 
@@ -69,9 +69,13 @@ inline size_t index_at(const void* address, unsigned level) {
   return level == 2 ? index : index % kFanOut;
 }
 
+inline uintptr_t claim_of(const void* address) {
+  return address_of(address) | (kFanOut * kPageSize - 1);
+}
+
 inline bool has_shortcut(const void* address) {
-  const uintptr_t number = leaf_number(address);
-  return shortcuts.claims[number % kShortcuts].load(std::memory_order_relaxed) == number + 1;
+  return shortcuts.claims[leaf_number(address) % kShortcuts].load(std::memory_order_relaxed) ==
+         claim_of(address);
 }
 
 inline Leaf* leaf_of(const void* address) {

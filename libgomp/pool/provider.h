@@ -35,7 +35,9 @@ struct Policy {
   size_t min_chunk = 0;
   size_t max_small_chunk = 0;
   size_t max_large_chunk = 0;
-  bool affords_huge_pages = false;  // Chunks may be rounded up to whole ones.
+  bool affords_huge_pages = false;   // Chunks may be rounded up to whole ones.
+  bool affords_spare_pages = false;  // A large block may get a page that it did not ask for.
+  bool affords_arenas = false;       // Threads may keep free pages apart from each other.
   size_t own_chunk_from = 0;  // A first-time block of this size gets a chunk of exactly its size.
   // Above this size every block does, and keeps it to itself. Neither is resized.
   size_t exact_chunk_above = SIZE_MAX;

@@ -37,6 +37,7 @@ struct Chunk {
 // A run of pages: free, one large block, or small blocks of one class.
 struct Span {
   static constexpr unsigned kMaxBlocks = 512;
+  static constexpr size_t kColourStep = 256;  // What a GPU's loads and copies want.
 
   // Constant while the span is in use. All that a free reads is in this first cache line.
   char* base = nullptr;
@@ -50,9 +51,11 @@ struct Span {
   uint16_t bin = 0;  // In a thread cache; 0 if its blocks must not go there.
   uint8_t size_class = 0;
   bool inherited = false;  // From before a fork that it did not survive: never handed out again.
+  uint8_t colour = 0;      // A large block starts so many times kColourStep into its first page.
 
   // Guarded by the lock of the heap's extents.
   bool is_free = false;
+  uint8_t arena = 0;  // Of a span in use; 0 for the heap's own extents.
   size_t size = 0;
   Chunk* chunk = nullptr;
   Span* below = nullptr;  // The neighbours in the chunk.
@@ -67,6 +70,7 @@ struct Span {
   uint64_t free_bits[kMaxBlocks / 64] = {};
 
   char* end() const { return base + size; }
+  size_t lead() const { return colour * kColourStep; }
   bool precedes(const Span& other) const { return base < other.base; }
   void refresh() {}
   bool fills_chunk() const { return !below && !above; }

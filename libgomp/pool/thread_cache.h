@@ -268,12 +268,15 @@ class ThreadCache : CacheFlags {
 };
 
 // The free of a small block that needs nothing else. False leaves the block to the caller.
-[[gnu::always_inline]] inline bool free_to_cache(void* block) {
-  const uint16_t bin = page_map::bin_of(block);
+[[gnu::always_inline]] inline bool free_to_bin(uint16_t bin, void* block) {
   // The block is next to be handed out, and a first write that misses the cache stalls every later
   // store. A prefetch is no access: it neither faults on device memory nor migrates managed memory.
   __builtin_prefetch(block, 1);
   return ThreadCache::push(bin, block);
+}
+
+[[gnu::always_inline]] inline bool free_to_cache(void* block) {
+  return free_to_bin(page_map::bin_of(block), block);
 }
 
 }  // namespace ompmem::pool

@@ -52,7 +52,7 @@ void Tiling::attach(Chunk* chunk) {
 
 void Tiling::detach(Chunk* chunk) {
   chunks_.remove(chunk);
-  all_chunks.erase(chunk->entry);
+  index_.erase(chunk->entry);
   treap::erase(tree_, chunk->first);
   if (!chunk->first->inherited) held_[index_of(chunk->use)] -= chunk->region.size;
 }
@@ -96,6 +96,12 @@ Span* Tiling::find_releasable(size_t size) const {
   return span;
 }
 
+Span* Tiling::single_out(Span* span, size_t offset, size_t size) {
+  if (offset != 0) span = split(span, offset);
+  if (size != span->size) split(span, size);
+  return span;
+}
+
 void Tiling::absorb_above(Span* span) {
   if (!span->above || !span->above->is_free) return;
   unlist(span->above);
@@ -123,7 +129,7 @@ bool Tiling::isolate(Span* span) {
 
 Span* Tiling::span_around(const void* address) {
   const AddressIndex::Found found =
-      all_chunks.find(address, [&](const AddressIndex::Entry& it) { return it.owner == heap_; });
+      index_.find(address, [&](const AddressIndex::Entry& it) { return it.owner == heap_; });
   if (!found.original) return nullptr;
   constexpr int kShortWalk = 16;
   Span* span = reinterpret_cast<Chunk*>(found.original)->first;
@@ -189,14 +195,14 @@ void Tiling::divide_chunk_at(Span* span, Chunk* upper) {
   lower->untouched = std::min(lower->untouched, span->base);
   chunks_.push_back(upper);
   index(upper);  // First, so that no search finds a live block in no chunk.
-  all_chunks.shorten(lower->entry, lower->end());
+  index_.shorten(lower->entry, lower->end());
   std::exchange(span->below, nullptr)->above = nullptr;
   for (; span; span = span->above) span->chunk = upper;
 }
 
 void Tiling::index(Chunk* chunk) {
   chunk->entry = {chunk->region.base, chunk->end(), heap_};
-  all_chunks.insert(chunk->entry);
+  index_.insert(chunk->entry);
 }
 
 void Tiling::list(Span* span) {

@@ -10,10 +10,10 @@ class Tiling {
  public:
   using IdleChunks = List<Chunk, &Chunk::idle_links>;
 
-  explicit Tiling(Heap* heap) : heap_(heap) {}
+  Tiling(Heap* heap, AddressIndex& index) : heap_(heap), index_(index) {}
 
-  // The chunks of all heaps. An entry's owner is its heap, and it changes only under that one's
-  // lock.
+  // The chunks of all heaps, but for their arenas'. An entry's owner is its heap, and it changes
+  // only under that one's lock.
   static inline constinit AddressIndex all_chunks;
 
   // Sets aside the records that any one call below may need.
@@ -53,6 +53,9 @@ class Tiling {
   // Frees all of a span in use but `size` bytes at `offset`, and returns the span of those.
   Span* narrow(Span* span, size_t offset, size_t size);
 
+  // The same, but the rest stays in use, as one or two spans.
+  Span* single_out(Span* span, size_t offset, size_t size);
+
   // Extends a span in use over the free one above it, if there is one.
   void absorb_above(Span* span);
 
@@ -90,6 +93,7 @@ class Tiling {
   size_t free_bytes_ = 0;
   List<Chunk> chunks_;
   Heap* heap_;
+  AddressIndex& index_;
   // Its upkeep would slow every large block, so it is planted only once a search has been long.
   Span* tree_ = nullptr;
   IdleChunks idle_;

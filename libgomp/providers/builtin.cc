@@ -17,6 +17,8 @@
 namespace ompmem::providers {
 namespace {
 
+constexpr size_t kLeastLimitForArenas = 1024 * kMiB;
+
 class HostProvider final : public Provider {
  public:
   explicit HostProvider(const MemoryKind& kind) : Provider(kind, true) {}
@@ -28,6 +30,9 @@ class HostProvider final : public Provider {
                              : kUnlimited;
     pool::Policy policy = policy_for(from_driver, limit);
     policy.expires = !kind_.is_pageable();
+    const size_t least_limit = std::min(limit, linux::budget().pinned_limit);
+    policy.affords_spare_pages = least_limit == kUnlimited;
+    policy.affords_arenas = policy.expires && least_limit >= kLeastLimitForArenas;
     // The program's malloc cannot use what is kept here.
     if (kind_.is_pageable()) {
       policy.affords_huge_pages = policy.learns_from_small = false;
@@ -35,7 +40,10 @@ class HostProvider final : public Provider {
       policy.shares_cache_budget = true;
     }
     // Where a divided block's pages lie depends on its size.
-    if (kind_.placement.divides_blocks()) policy.exact_chunk_above = 0;
+    if (kind_.placement.divides_blocks()) {
+      policy.exact_chunk_above = 0;
+      policy.affords_spare_pages = policy.affords_arenas = false;
+    }
     return policy;
   }
 

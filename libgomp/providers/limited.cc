@@ -28,6 +28,7 @@ pool::Policy LimitedProvider::policy() {
     policy.multiple = policy.granule;
     policy.affords_huge_pages = false;
   }
+  if (limit_ != SIZE_MAX) policy.affords_spare_pages = policy.affords_arenas = false;
   policy.cache_budget = std::min(policy.cache_budget, limit_ / 8);
   return policy;
 }

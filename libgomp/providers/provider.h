@@ -49,6 +49,8 @@ class Provider : public pool::Provider {
 
   static void on_fork(ForkPhase phase);
 
+  bool is_builtin() const { return is_builtin_; }
+
  protected:
   explicit Provider(const MemoryKind& kind, bool is_builtin = false)
       : kind_(kind), is_builtin_(is_builtin) {}

@@ -161,13 +161,19 @@ bool look_up(Libgomp& runtime) {
   libgomp.find("omp_pause_resource", runtime.pause_resource);
   libgomp.find("omp_pause_resource_all", runtime.pause_resource_all);
   libgomp.find("omp_get_level", runtime.get_level);
+  libgomp.find("omp_get_num_places", runtime.get_num_places);
+  libgomp.find("omp_get_place_num_procs", runtime.get_place_num_procs);
+  libgomp.find("omp_get_place_proc_ids", runtime.get_place_proc_ids);
   return offloads;
 }
+
+template <class Routines>
+constinit std::atomic<const Routines*> found_routines{nullptr};
 
 // No lock: the loader's own is taken here, and its holder may be calling us from a constructor.
 template <class Routines>
 const Routines* find_once_loaded() {
-  static constinit std::atomic<const Routines*> found{nullptr};
+  std::atomic<const Routines*>& found = found_routines<Routines>;
   static constinit std::atomic<unsigned long long> absent_among{0};
   const Routines* known = found.load(std::memory_order_acquire);
   if (known) [[likely]]
@@ -269,11 +275,10 @@ bool could_be_libgomps_block(const void* block) {
   // Four words precede each of its blocks, and the first is the address of the whole allocation.
   uintptr_t header[4] = {};
   if (const int error = read_header(block, header)) return error != EFAULT;
-  // Only where it matters is that layout relied on: our large blocks start on a page, or after
-  // zeroes.
+  // Only where it matters is that layout relied on: our large blocks are aligned to 256 bytes.
   constexpr size_t kFarthest = size_t{1} << 32;
-  return header[0] != 0 && (!is_aligned(block, 4 * kKiB) ||
-                            address_of(block) - header[0] - sizeof header < kFarthest);
+  return header[0] != 0 &&
+         (!is_aligned(block, 256) || address_of(block) - header[0] - sizeof header < kFarthest);
 }
 
 const Libgomp& offloading() {
@@ -296,10 +301,15 @@ RegisterImage* image_registrar_of(const void* host_table, bool to_unregister) {
   });
 }
 
+auto default_device_routine() -> int (*)() {
+  if (const Libgomp* runtime = libgomp())
+    return knows_default_device() ? runtime->get_default_device : nullptr;
+  const Libomp* other = libomp();
+  return other ? other->get_default_device : nullptr;
+}
+
 int default_device() {
-  const Libgomp* runtime = libgomp();
-  if (runtime && knows_default_device()) return runtime->get_default_device();
-  if (const Libomp* other = runtime ? nullptr : libomp()) return other->get_default_device();
+  if (const auto routine = default_device_routine()) return routine();
   if (last_set_device != kUnset) return last_set_device;
   return parse_integer<int>(environment("OMP_DEFAULT_DEVICE")).value_or(0);
 }
@@ -309,6 +319,17 @@ void set_default_device(int device) {
   const Libgomp* runtime = libgomp();
   if (runtime) runtime->set_default_device(device);
   if (!runtime || !knows_default_device()) last_set_device = device;
+}
+
+void add_bound_processors(cpu_set_t& processors) {
+  const Libgomp* runtime = found_routines<Libgomp>;
+  for (int place = runtime ? runtime->get_num_places() : 0; place-- > 0;) {
+    int ids[256];
+    const size_t count = runtime->get_place_num_procs(place);
+    if (count > std::size(ids)) continue;
+    runtime->get_place_proc_ids(place, ids);
+    for (size_t i = 0; i < count; ++i) CPU_SET(ids[i], &processors);
+  }
 }
 
 SharedObject loaded_libgomp_plugin(int position) {

@@ -3,6 +3,8 @@
 // absent, or be loaded later.
 #pragma once
 
+#include <sched.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -58,6 +60,9 @@ struct Libgomp : DeviceRoutines {
   int (*get_num_devices)();
   void (*set_default_device)(int device);
   int (*acc_get_num_devices)(int type);
+  int (*get_num_places)();
+  int (*get_place_num_procs)(int place);
+  void (*get_place_proc_ids)(int place, int* ids);
 
   void (*target)(int device, void (*region)(void*), size_t count, void** addresses, size_t* sizes,
                  uint16_t* kinds, unsigned flags, void** depend, void** arguments);
@@ -148,6 +153,13 @@ inline constexpr int kOmpDefaultDevice = -5;
 // default-device-var: libgomp's, or else libomp's. Without either it is one value for all threads.
 int default_device();
 void set_default_device(int device);
+
+// The runtime's own routine that default_device() would call from now on, or null.
+auto default_device_routine() -> int (*)();
+
+// The processors of libgomp's places. It binds the program's threads to single ones of them. This
+// opens no library.
+void add_bound_processors(cpu_set_t& processors);
 
 // Number `position`, in load order, of the plugins that libgomp has loaded. For use in a shelter.
 SharedObject loaded_libgomp_plugin(int position);

@@ -15,6 +15,9 @@ constexpr size_t align_up(size_t value, size_t alignment) {
   return (value + alignment - 1) & ~(alignment - 1);
 }
 
+// std::has_single_bit calls a library routine where the processor may lack popcnt.
+constexpr bool is_power_of_two(size_t value) { return (value ^ (value - 1)) > value - 1; }
+
 constexpr size_t divide_up(size_t value, size_t divisor) { return (value + divisor - 1) / divisor; }
 
 inline size_t saturating_product(size_t count, size_t size) {

@@ -28,6 +28,8 @@ class Mutex {
     Hold::end(kind());
   }
 
+  bool is_held() const { return state_.load(std::memory_order_relaxed) != kFree; }
+
   // So that the child sees no half-made change.
   void hold_across_fork(ForkPhase phase) {
     if (phase == ForkPhase::kLock) lock(true);

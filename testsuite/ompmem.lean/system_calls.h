@@ -1,4 +1,4 @@
-// Counts the system calls of a piece of code, by tracing a child that runs it.
+// Counts the system calls or the instructions of a piece of code, by tracing a child that runs it.
 #ifndef OMPMEM_TESTSUITE_LEAN_SYSTEM_CALLS_H
 #define OMPMEM_TESTSUITE_LEAN_SYSTEM_CALLS_H
 
@@ -12,12 +12,14 @@
 struct system_calls {
   size_t all;
   size_t to_backend;  // Chunks locked, resized or given back.
+  size_t clones;
   int trims_to_come;  // Aligning a new mapping takes up to two munmap calls, which release nothing.
 };
 
 static inline void note_system_call(struct system_calls* calls, uint64_t number) {
   if (number == SYS_exit_group) return;
   calls->all++;
+  calls->clones += number == SYS_clone;
   if (number == SYS_munmap && calls->trims_to_come > 0) {
     calls->trims_to_come--;
     return;
@@ -28,8 +30,7 @@ static inline void note_system_call(struct system_calls* calls, uint64_t number)
 }
 
 // Both functions run in the child, and only the second is watched.
-static inline struct system_calls system_calls_of(void (*warm_up)(void), void (*body)(void)) {
-  enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
+static inline pid_t start_traced(void (*warm_up)(void), void (*body)(void)) {
   fflush(stdout);
   const pid_t child = fork();
   CHECK(child >= 0);
@@ -47,7 +48,26 @@ static inline struct system_calls system_calls_of(void (*warm_up)(void), void (*
   CHECK(WIFSTOPPED(status) && WSTOPSIG(status) == SIGSTOP);
   const uintptr_t options = PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
   CHECK_EQ(ptrace(PTRACE_SETOPTIONS, child, NULL, (void*)options), 0);
+  return child;
+}
 
+static inline size_t instructions_of(void (*warm_up)(void), void (*body)(void)) {
+  const pid_t child = start_traced(warm_up, body);
+  size_t count = 0;
+  int status = 0;
+  do {
+    CHECK_EQ(ptrace(PTRACE_SINGLESTEP, child, NULL, NULL), 0);
+    CHECK_EQ(waitpid(child, &status, 0), child);
+    count++;
+  } while (WIFSTOPPED(status) && WSTOPSIG(status) == SIGTRAP);
+  CHECK_EQ(status, 0);
+  return count;
+}
+
+static inline struct system_calls system_calls_of(void (*warm_up)(void), void (*body)(void)) {
+  enum { SYSTEM_CALL_STOP = SIGTRAP | 0x80 };
+  const pid_t child = start_traced(warm_up, body);
+  int status = 0;
   struct system_calls calls = {0};
   for (;;) {
     CHECK_EQ(ptrace(PTRACE_SYSCALL, child, NULL, NULL), 0);

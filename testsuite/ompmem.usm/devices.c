@@ -12,6 +12,7 @@
 // test-backends: hsa-sim
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/driver_calls.h"
+#include "testsuite/support/process.h"
 
 enum { DEVICES = 3 };
 
@@ -54,6 +55,19 @@ static void each_device_has_a_pool(omp_allocator_handle_t allocator, size_t size
   }
 }
 
+// Each task has a default device of its own, also once its requests come from the thread's cache.
+static void* use_own_device(void* number) {
+  const int device = (int)(intptr_t)number;
+  omp_set_default_device(device);
+  for (int i = 0; i < 50; i++) {
+    void* block = i % 2 ? omp_calloc(1, 100, usm) : omp_aligned_alloc(64, 100, usm);
+    block = omp_realloc(block, 300, omp_null_allocator, omp_null_allocator);
+    CHECK(is_on_device(block, 300, device));
+    omp_free(block, usm);
+  }
+  return NULL;
+}
+
 static void pool_size_spans_the_devices(void) {
   const omp_allocator_handle_t allocator = USM_ALLOCATOR(POOL_SIZE(1000), OR_NULL);
   omp_set_default_device(0);
@@ -71,6 +85,10 @@ int main(int argc, char** argv) {
   for (size_t size = 64; size <= 4 * MIB; size *= 16) {
     each_device_has_a_pool(usm, size);
     each_device_has_a_pool(USM_ALLOCATOR(ALIGNED(128)), size);
+  }
+  for (intptr_t turn = 0; turn < 2 * DEVICES; turn++) {
+    use_own_device((void*)(turn % DEVICES));
+    run_in_thread(use_own_device, (void*)((turn + 1) % DEVICES));
   }
   pool_size_spans_the_devices();
   CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);

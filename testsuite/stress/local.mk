@@ -49,7 +49,7 @@ STRESS_RUNTIME_FLAGS = -c -fno-exceptions -fno-threadsafe-statics
 STRESS_LIBS = -Wl,--push-state,--no-as-needed -l:libgomp.so.1 -Wl,--pop-state -ldl
 
 # No allocator routine needs mapping/.
-$(STRESS_CORES): $(filter-out %/sanitizers.cc libgomp/mapping/%,$(libgomp_libcore_la_SOURCES)) \
+$(STRESS_CORES): $(filter-out %/sanitizers.cc %/populate.cc libgomp/mapping/%,$(libgomp_libcore_la_SOURCES)) \
   testsuite/stress/no_tools.cc
 	$(STRESS_COMPILE) $(STRESS_RUNTIME_FLAGS) $^
 $(STRESS_ENTRIES): libgomp/openmp/routines.cc \
@@ -66,6 +66,7 @@ testsuite/stress/model-%.stress: $(STRESS_MODEL) testsuite/stress/model_test.cc 
 testsuite/stress/units-%.stress: testsuite/unit/pool_model_test.cc testsuite/unit/pool_test.cc \
   testsuite/unit/untouchable_provider.h testsuite/unit/watch_test.cc \
   testsuite/unit/heaps_test.cc testsuite/unit/search_test.cc testsuite/unit/growth_test.cc \
+  testsuite/unit/arenas_test.cc \
   testsuite/stress/core-%.o
 	$(STRESS_COMPILE) $(GTEST_CFLAGS) $^ $(GTEST_LIBS) -ldl
 testsuite/stress/operations-fuzzer.stress: $(STRESS_MODEL) testsuite/stress/operations_fuzzer.cc \

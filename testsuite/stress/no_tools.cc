@@ -1,5 +1,6 @@
 // Stands in for support/sanitizers.cc. A runtime that finds a sanitizer closes its fast paths, and
 // here those are what the sanitizer is to see.
+#include "libgomp/os/populate.h"
 #include "libgomp/support/sanitizers.h"
 
 namespace ompmem::sanitizers {
@@ -17,3 +18,11 @@ void remove_root(const void*, size_t) {}
 void report_bad_free(void*) {}
 
 }  // namespace ompmem::sanitizers
+
+// It stands in for os/populate.cc too, which would start threads that the sanitizer cannot follow.
+namespace ompmem::os {
+
+bool may_start_helpers() { return false; }
+void populate(char*, size_t, const cpu_set_t&, unsigned) {}
+
+}  // namespace ompmem::os

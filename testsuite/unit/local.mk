@@ -6,7 +6,7 @@ TESTS += testsuite/unit/core_test
 testsuite_unit_core_test_SOURCES = testsuite/unit/untouchable_provider.h \
   testsuite/unit/pool_model_test.cc testsuite/unit/pool_test.cc testsuite/unit/settings_test.cc \
   testsuite/unit/budget_test.cc testsuite/unit/heaps_test.cc testsuite/unit/report_test.cc \
-  testsuite/unit/search_test.cc testsuite/unit/growth_test.cc
+  testsuite/unit/search_test.cc testsuite/unit/growth_test.cc testsuite/unit/arenas_test.cc
 testsuite_unit_core_test_CXXFLAGS = $(UNIT_CXXFLAGS)
 testsuite_unit_core_test_LDADD = libgomp/libcore.la $(GTEST_LIBS) -ldl
 
