@@ -14,7 +14,7 @@ function curve(name, left, top, heading,    row, count, rows, most, series, i, x
     if (table[row] != name) continue
     rows[++count] = row
     for (series = 1; series <= 2; series++)
-      if (figure[row, contender[row, series]] + 0 > most) most = figure[row, contender[row, series]] + 0
+      if (figure[row, SERIES[series]] + 0 > most) most = figure[row, SERIES[series]] + 0
   }
   if (count < 2) return
   text(left + 100, top, "middle", heading, BOLD)
@@ -25,7 +25,7 @@ function curve(name, left, top, heading,    row, count, rows, most, series, i, x
     points = ""
     for (i = 1; i <= count; i++) {
       x = left + 200 * (i - 1) / (count - 1)
-      y = figure[rows[i], contender[rows[i], series]]
+      y = figure[rows[i], SERIES[series]]
       if (is_number(y)) points = points sprintf("%.0f,%.0f ", x, top + 124 - 106 * y / most)
       if (series == 1) text(x, top + 140, "middle", title[rows[i]], " font-size=\"11\"")
     }
@@ -34,6 +34,7 @@ function curve(name, left, top, heading,    row, count, rows, most, series, i, x
 }
 
 END {
+  SERIES[1] = "ompmem"; SERIES[2] = "fastest"
   OURS = "#1769aa"; THEIRS = "#b0b7bf"; BOLD = " font-weight=\"bold\""
   for (row = 1; row <= NR; row++) bars += table[row] == "peers" && baseline[row] != "-"
   printf "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"860\" height=\"%d\" font-family=\"sans-serif\" font-size=\"13\" fill=\"#222\">\n", 230 + 36 * bars
@@ -42,11 +43,11 @@ END {
   y = 38
   for (row = 1; row <= NR; row++) {
     if (table[row] != "peers" || baseline[row] == "-") continue
-    ours = figure[row, "ompmem"]; theirs = figure[row, baseline[row]]
+    ours = figure[row, "ompmem"]; theirs = figure[row, baseline[row] == "mlock" ? "mlock" : "fastest"]
     longest = ours + 0 > theirs + 0 ? ours : theirs
     text(292, y + 18, "end", title[row])
     bar(y, 360 * ours / longest, OURS, shown(ours))
-    bar(y + 14, 360 * theirs / longest, THEIRS, shown(theirs) (baseline[row] == "mlock" ? ", mmap+mlock" : ", mimalloc, unpinned"))
+    bar(y + 14, 360 * theirs / longest, THEIRS, shown(theirs) (baseline[row] == "mlock" ? ", mmap+mlock" : ", fastest malloc"))
     y += 36
   }
   curve("live", 55, y + 30, "ns by live blocks")

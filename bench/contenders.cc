@@ -117,6 +117,8 @@ void MlockPerBlock::release(void* block, size_t size) { munmap(block, size); }
 std::optional<Contender> open_contender(const std::string& name) {
   if (name.starts_with("ompmem")) return open_ompmem(name.substr(strlen("ompmem")));
   if (name == "mimalloc") return open_malloc("libmimalloc.so.2", "mi_malloc", "mi_free");
+  if (name == "tcmalloc") return open_malloc("libtcmalloc_minimal.so.4", "tc_malloc", "tc_free");
+  if (name == "jemalloc") return open_malloc("libjemalloc.so.2", "malloc", "free");
   if (name == "glibc") return open_malloc("libc.so.6", "malloc", "free");
   if (name == "mlock") return Contender{MlockPerBlock{}, true, resize_mapping};
   if (name == "mlock-huge") return Contender{MlockPerBlock{.huge = true}, true};

@@ -7,6 +7,9 @@ BEGIN { FS = "\t" }
     split(pairs[i], pair, "=")
     figure[NR, pair[1]] = pair[2]
     contender[NR, i] = pair[1]
+    is_peer = pair[1] ~ /^(mi|tc|je)malloc$/ && is_number(pair[2])
+    if (is_peer && (!((NR, "fastest") in figure) || pair[2] + 0 < figure[NR, "fastest"] + 0))
+      figure[NR, "fastest"] = pair[2]
   }
 }
 

@@ -11,18 +11,39 @@ $(MALLOC_HEAVY): bench/malloc_heavy.c stage.stamp
 	$(AM_V_CC)$(MKDIR_P) bench && $(CC) $(WARNINGS) $(CFLAGS) $(HOST_ONLY) $(MODE) $< \
 	  $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -o $@
 
+EXTRA_DIST += bench/calls.cc bench/calls.f90
+CALLS_IN_CXX = bench/calls bench/calls_pinned bench/calls_unified
+CLEANFILES += $(CALLS_IN_CXX) bench/calls_mpi bench/calls_fortran
+BUILD_CALLS = $(AM_V_CXX)$(MKDIR_P) bench && $(CXX) -I$(top_srcdir) $(AM_CXXFLAGS) $(CXXFLAGS) \
+  $(HOST_ONLY) -fno-plt $< -o $@
+bench/calls_pinned: private MODE = -foffload-memory=pinned
+bench/calls_unified: private MODE = -foffload-memory=unified
+$(CALLS_IN_CXX): bench/calls.cc stage.stamp
+	$(BUILD_CALLS) $(MODE) $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem)
+bench/calls_mpi: bench/calls.cc stage.stamp
+	$(BUILD_CALLS) -DWITH_MPI -DOMPI_SKIP_MPICXX $(MPI_CFLAGS) \
+	  $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem-mpi ompmem) $(MPI_LIBS)
+bench/calls_fortran: bench/calls.f90 stage.stamp
+	$(AM_V_GEN)$(FC) -O2 $(HOST_ONLY) $< $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -o $@
+CALLS = $(CALLS_IN_CXX) $(if $(FC),bench/calls_fortran)
+if HAVE_MPI
+CALLS += bench/calls_mpi
+endif
+
 if HAVE_BENCHMARK
 EXTRA_PROGRAMS += bench/measure
 bench_measure_SOURCES = bench/contenders.cc bench/contenders.h bench/first_use.cc \
-  bench/footprint.cc bench/measure.cc bench/process_memory.h bench/speed.cc bench/umf.cc \
-  bench/workload.h
+  bench/footprint.cc bench/lockstep.cc bench/measure.cc bench/process_memory.h bench/speed.cc \
+  bench/umf.cc bench/workload.h
 bench_measure_CXXFLAGS = $(AM_CXXFLAGS) $(BENCHMARK_CFLAGS)
 bench_measure_LDADD = $(BENCHMARK_LIBS) -ldl
 
 # ROWS is a pattern that selects lines of rows.tsv.
 BENCH_AWK = $(AWK) -f $(srcdir)/bench/figures.awk -f
-benchmarks: bench/measure bench/start_up $(MALLOC_HEAVY) stage.stamp
-	@$(srcdir)/bench/compare bench '$(STAGE)$(libdir)/libompmem.so' "$$ROWS" >bench/figures.tsv
+benchmarks: bench/measure bench/start_up $(MALLOC_HEAVY) $(CALLS) stage.stamp \
+  testsuite/drivers/cuda/libcuda.la
+	@MPIEXEC='$(MPIEXEC)' $(srcdir)/bench/compare bench '$(STAGE)$(libdir)/libompmem.so' \
+	  '$(abs_builddir)/testsuite/drivers/cuda/.libs' "$$ROWS" >bench/figures.tsv
 	@$(BENCH_AWK) $(srcdir)/bench/chart.awk bench/figures.tsv >bench/performance.svg
 	@$(BENCH_AWK) $(srcdir)/bench/tables.awk bench/figures.tsv
 else

@@ -1,6 +1,8 @@
 // The cost of getting a big chunk of fresh pinned memory, without that of giving it back.
 #include "testsuite/support/check.h"
 
+#include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 #include "bench/gpu/driver.h"
@@ -20,7 +22,36 @@ static struct cost allocate_from_driver(size_t size) {
   return cost;
 }
 
-static struct cost map_and_register(size_t size, int advice) {
+struct share {
+  pthread_t thread;
+  char* start;
+  size_t size;
+};
+
+static void* touch(void* argument) {
+  const struct share* share = argument;
+  for (size_t at = 0; at < share->size; at += 4096) ((volatile char*)share->start)[at] = 0;
+  return NULL;
+}
+
+// On as many processors as the library would use.
+static void fault_in(char* chunk, size_t size) {
+  struct share shares[16];
+  cpu_set_t allowed;
+  CHECK_EQ(sched_getaffinity(0, sizeof allowed, &allowed), 0);
+  const size_t count =
+      (size_t)CPU_COUNT(&allowed) < COUNT(shares) ? (size_t)CPU_COUNT(&allowed) : COUNT(shares);
+  const size_t pages = size / HUGE_PAGE;
+  for (size_t i = 0; i < count; i++) {
+    const size_t first = pages * i / count, end = pages * (i + 1) / count;
+    shares[i] =
+        (struct share){.start = chunk + first * HUGE_PAGE, .size = (end - first) * HUGE_PAGE};
+    CHECK_EQ(pthread_create(&shares[i].thread, NULL, touch, &shares[i]), 0);
+  }
+  for (size_t i = 0; i < count; i++) CHECK_EQ(pthread_join(shares[i].thread, NULL), 0);
+}
+
+static struct cost map_and_register(size_t size, int advice, bool on_all_cores) {
   if (cuda.cuMemHostRegister == NULL) return (struct cost){NOT_SUPPORTED, 0};
   const double start = read_meter();
   char* mapping =
@@ -28,6 +59,7 @@ static struct cost map_and_register(size_t size, int advice) {
   if (mapping == MAP_FAILED) return (struct cost){OUT_OF_MEMORY, 0};
   char* chunk = mapping + -(uintptr_t)mapping % HUGE_PAGE;
   int error = madvise(chunk, size, advice) != 0 && advice == MADV_HUGEPAGE ? NOT_SUPPORTED : 0;
+  if (error == 0 && on_all_cores) fault_in(chunk, size);
   if (error == 0) error = cuda.cuMemHostRegister(chunk, size, REGISTER_PORTABLE | REGISTER_MAPPED);
   const struct cost cost = {error, read_meter() - start};
   if (error == 0) CHECK_EQ(cuda.cuMemHostUnregister(chunk), 0);
@@ -35,9 +67,17 @@ static struct cost map_and_register(size_t size, int advice) {
   return cost;
 }
 
-static struct cost register_huge(size_t size) { return map_and_register(size, MADV_HUGEPAGE); }
+static struct cost register_huge(size_t size) {
+  return map_and_register(size, MADV_HUGEPAGE, false);
+}
 
-static struct cost register_small(size_t size) { return map_and_register(size, MADV_NOHUGEPAGE); }
+static struct cost register_faulted(size_t size) {
+  return map_and_register(size, MADV_HUGEPAGE, true);
+}
+
+static struct cost register_small(size_t size) {
+  return map_and_register(size, MADV_NOHUGEPAGE, false);
+}
 
 static void print_row(const char* title, struct cost (*pin)(size_t)) {
   printf("| %s |", title);
@@ -60,6 +100,7 @@ void print_pinning_table(void) {
   print_table_head("Pin a fresh chunk", sizes, COUNT(sizes));
   print_row("`cuMemHostAlloc`", allocate_from_driver);
   print_row("Huge pages and `cuMemHostRegister`", register_huge);
+  print_row("The same, faulted in on all cores first", register_faulted);
   print_row("Base pages and `cuMemHostRegister`", register_small);
   print_huge_page_setting();
 }
