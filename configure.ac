@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([ompmem], [0.2.0])
+AC_INIT([ompmem], [0.3.0])
 AC_CONFIG_SRCDIR([libgomp/target.cc])
 AC_CONFIG_AUX_DIR([config/aux])
 AC_CONFIG_MACRO_DIRS([config/m4])

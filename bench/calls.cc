@@ -50,8 +50,7 @@ using Churn = std::function<void(const Steps&, Blocks&)>;
 
 Churn churn(auto allocate, auto release) {
   return [=](const Steps& steps, Blocks& blocks) {
-    const auto take = allocate;
-    const auto give = release;
+    const auto [take, give] = std::pair(allocate, release);  // In registers.
     void** const slots = blocks.data();
     for (const Step step : steps) {
       if (slots[step.slot]) give(slots[step.slot]);

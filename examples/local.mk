@@ -5,13 +5,13 @@ C_EXAMPLES = examples/pipeline examples/search_tree examples/always_pinned examp
 CXX_EXAMPLES = examples/containers
 FORTRAN_EXAMPLES = examples/arrays
 EXTRA_DIST += $(C_EXAMPLES:=.c) $(CXX_EXAMPLES:=.cc) $(FORTRAN_EXAMPLES:=.f90) examples/cmake \
-  examples/halo_exchange.c
+  examples/halo_exchange.c examples/unchanged.c
 
 EXAMPLES = $(C_EXAMPLES) $(CXX_EXAMPLES)
 if HAVE_FORTRAN
 EXAMPLES += $(FORTRAN_EXAMPLES)
 endif
-CLEANFILES += $(EXAMPLES)
+CLEANFILES += $(EXAMPLES) examples/unchanged
 
 EXAMPLE_ARGUMENTS = $(WARNINGS) $(OFFLOAD) -no-pie $(MODE) $< \
   $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -o $@
@@ -25,7 +25,18 @@ $(FORTRAN_EXAMPLES): %: %.f90 stage.stamp
 
 examples/always_pinned: private MODE = -foffload-memory=pinned
 
-demo: $(EXAMPLES)
+examples/unchanged: examples/unchanged.c
+	$(AM_V_CC)$(MKDIR_P) examples && $(CC) $(CFLAGS) $(WARNINGS) $(HOST_ONLY) -fopenmp $< -o $@
+
+# `ompmem info` fails where it finds a problem, which it has then explained.
+demo: $(EXAMPLES) examples/unchanged
 	@for example in $(EXAMPLES); do echo; $$example || exit; done
+if HAVE_COMMAND
+	@PATH='$(STAGE)$(bindir)':$$PATH; \
+	  show() { printf '\n$$ %s\n' "$$*" && "$$@"; }; \
+	  show ompmem info; \
+	  show examples/unchanged && show ompmem run --offload-memory=pinned -- examples/unchanged
+	@echo; echo "The command is $(STAGE)$(bindir)/ompmem; ./dev install PREFIX installs it."
+endif
 
 .PHONY: demo

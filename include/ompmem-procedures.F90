@@ -1,14 +1,58 @@
-! The procedures that ompmem.F90 declares. They pass C no array descriptor, since compilers lay those
-! out differently.
+! The procedures that ompmem.F90 declares. Compilers lay array descriptors out differently, so they
+! use no more of one than the standard fixes.
 
 submodule (ompmem) procedures
-  use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_f_pointer, c_loc, &
-    c_null_char, c_sizeof
+  use, intrinsic :: iso_c_binding, only: c_associated, c_f_pointer, c_loc, c_null_char, c_sizeof
   implicit none
 
   integer, parameter :: max_rank = 15
 
+  ! How every C descriptor begins.
+  type, bind(c) :: descriptor_start
+    type(c_ptr) :: address
+    integer(c_size_t) :: element_size
+  end type
+
   interface
+    subroutine c_copy_descriptor(to, array, size) bind(c, name='memmove')
+      import
+      type(descriptor_start), intent(out) :: to
+      type(*), intent(in) :: array(..)
+      integer(c_size_t), value :: size
+    end subroutine
+
+    integer(c_int) function c_pin(address, size, device_address) bind(c, name='ompmem_pin')
+      import
+      type(c_ptr), value :: address, device_address
+      integer(c_size_t), value :: size
+    end function
+
+    integer(c_int) function c_unpin(address, size) bind(c, name='ompmem_unpin')
+      import
+      type(c_ptr), value :: address
+      integer(c_size_t), value :: size
+    end function
+
+    integer(c_int) function c_query(address, info) bind(c, name='ompmem_query')
+      import
+      type(c_ptr), value :: address
+      type(ompmem_pointer_info), intent(inout) :: info
+    end function
+
+    integer(c_int) function c_prefetch(address, size, device) bind(c, name='ompmem_prefetch')
+      import
+      type(c_ptr), value :: address
+      integer(c_size_t), value :: size
+      integer(c_int), value :: device
+    end function
+
+    integer(c_int) function c_advise(address, size, advice, device) bind(c, name='ompmem_advise')
+      import
+      type(c_ptr), value :: address
+      integer(c_size_t), value :: size
+      integer(c_int), value :: advice, device
+    end function
+
     integer(c_int) function c_get_pool(kind, device, pool) bind(c, name='ompmem_get_pool')
       import
       integer(c_int), value :: kind, device
@@ -95,6 +139,123 @@ contains
     stats%struct_size = c_sizeof(stats)
     call report(c_pool_get_stats(pool%handle, stats), stat, errmsg)
   end procedure
+
+  ! These five have the binding labels of the module's interfaces. They take errmsg as the descriptor
+  ! that it arrives in, since gfortran warns of every character(*) of a bind(c) procedure.
+  subroutine do_pin(array, stat, errmsg) &
+    bind(c, name='ompmem_fortran_pin')
+    type(*), intent(inout), target :: array(..)
+    integer(c_int), intent(out), optional :: stat
+    type(descriptor_start), intent(in), optional :: errmsg
+    type(c_ptr) :: address
+    integer(c_size_t) :: bytes
+    integer(c_int) :: status
+
+    status = find_range('ompmem_pin', array, address, bytes)
+    if (bytes > 0) status = c_pin(address, bytes, c_null_ptr)
+    call report_to_descriptor(status, stat, errmsg)
+  end subroutine
+
+  subroutine do_unpin(array, stat, errmsg) &
+    bind(c, name='ompmem_fortran_unpin')
+    type(*), intent(inout), target :: array(..)
+    integer(c_int), intent(out), optional :: stat
+    type(descriptor_start), intent(in), optional :: errmsg
+    type(c_ptr) :: address
+    integer(c_size_t) :: bytes
+    integer(c_int) :: status
+
+    status = find_range('ompmem_unpin', array, address, bytes)
+    if (bytes > 0) status = c_unpin(address, bytes)
+    call report_to_descriptor(status, stat, errmsg)
+  end subroutine
+
+  subroutine do_query(array, info, stat, errmsg) &
+    bind(c, name='ompmem_fortran_query')
+    type(*), intent(in), target :: array(..)
+    type(ompmem_pointer_info), intent(out) :: info
+    integer(c_int), intent(out), optional :: stat
+    type(descriptor_start), intent(in), optional :: errmsg
+    type(c_ptr) :: address
+    integer(c_size_t) :: bytes
+    integer(c_int) :: status
+
+    info%struct_size = c_sizeof(info)
+    status = find_range('ompmem_query', array, address, bytes)
+    if (bytes > 0) status = c_query(address, info)
+    call report_to_descriptor(status, stat, errmsg)
+  end subroutine
+
+  subroutine do_prefetch(array, device, stat, errmsg) &
+    bind(c, name='ompmem_fortran_prefetch')
+    type(*), intent(in), target :: array(..)
+    integer(c_int), intent(in), optional :: device
+    integer(c_int), intent(out), optional :: stat
+    type(descriptor_start), intent(in), optional :: errmsg
+    type(c_ptr) :: address
+    integer(c_size_t) :: bytes
+    integer(c_int) :: status
+
+    status = find_range('ompmem_prefetch', array, address, bytes)
+    if (bytes > 0) status = c_prefetch(address, bytes, chosen(device))
+    call report_to_descriptor(status, stat, errmsg)
+  end subroutine
+
+  subroutine do_advise(array, advice, device, stat, errmsg) &
+    bind(c, name='ompmem_fortran_advise')
+    type(*), intent(in), target :: array(..)
+    integer(c_int), intent(in) :: advice
+    integer(c_int), intent(in), optional :: device
+    integer(c_int), intent(out), optional :: stat
+    type(descriptor_start), intent(in), optional :: errmsg
+    type(c_ptr) :: address
+    integer(c_size_t) :: bytes
+    integer(c_int) :: status
+
+    status = find_range('ompmem_advise', array, address, bytes)
+    if (bytes > 0) status = c_advise(address, bytes, advice, chosen(device))
+    call report_to_descriptor(status, stat, errmsg)
+  end subroutine
+
+  subroutine report_to_descriptor(status, stat, errmsg)
+    integer(c_int), intent(in) :: status
+    integer(c_int), intent(out), optional :: stat
+    type(descriptor_start), intent(in), optional :: errmsg
+    character(kind=c_char), pointer :: text(:)
+    character(512) :: message
+    integer :: i
+
+    call report(status, stat, message)
+    if (status == OMPMEM_SUCCESS .or. .not. present(errmsg)) return
+    call c_f_pointer(errmsg%address, text, [errmsg%element_size])
+    text = ' '
+    do i = 1, min(size(text), len(message))
+      text(i) = message(i:i)
+    end do
+  end subroutine
+
+  ! The bytes are 0 for an empty array, and after a failure.
+  integer(c_int) function find_range(routine, array, address, bytes) result(status)
+    character(*), intent(in) :: routine
+    type(*), intent(in), target :: array(..)
+    type(c_ptr), intent(out) :: address
+    integer(c_size_t), intent(out) :: bytes
+    type(descriptor_start) :: start
+
+    call c_copy_descriptor(start, array, c_sizeof(start))
+    address = start%address
+    bytes = 0
+    status = OMPMEM_SUCCESS
+    if (.not. c_associated(address)) then
+      status = invalid(routine//': the array is not allocated; allocate it first')
+    else if (any(shape(array, c_size_t) < 0)) then
+      status = invalid(routine//': the size of the array is not known; give its bounds, as in a(:n)')
+    else if (size(array, kind=c_size_t) > 1 .and. .not. is_contiguous(array)) then
+      status = invalid(routine//': the section is not contiguous; give the whole array')
+    else
+      bytes = size(array, kind=c_size_t) * start%element_size
+    end if
+  end function
 
   integer(c_int) function chosen(device)
     integer, intent(in), optional :: device

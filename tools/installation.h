@@ -8,6 +8,7 @@ namespace ompmem::tools {
 inline constexpr char kLibrary[] = "libompmem.so.1";
 inline constexpr char kRedirector[] = "libompmem-redirect.so";
 inline constexpr char kTracker[] = "libompmem-track.so";
+inline constexpr char kMpiAddon[] = "libompmem-mpi.so.1";
 
 // The absolute path of one of those. Throws if it is missing.
 std::filesystem::path installed_library(const char* name);

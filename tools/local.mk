@@ -11,6 +11,7 @@ tools_ompmem_CPPFLAGS = $(AM_CPPFLAGS) \
 tools_ompmem_SOURCES = tools/info/facts.h tools/info/findings.cc tools/info/findings.h \
   tools/info/info.cc tools/info/info.h tools/info/machine.cc tools/info/probe.cc \
   tools/installation.cc tools/installation.h tools/main.cc tools/preload_list.cc \
-  tools/preload_list.h tools/run/program.cc tools/run/program.h tools/run/run.cc tools/run/run.h
+  tools/preload_list.h tools/run/gpu_per_rank.cc tools/run/gpu_per_rank.h tools/run/mpi_addon.cc \
+  tools/run/mpi_addon.h tools/run/program.cc tools/run/program.h tools/run/run.cc tools/run/run.h
 
 include tools/report/local.mk

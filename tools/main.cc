@@ -38,6 +38,9 @@ CLI::App* add_run(CLI::App& app, RunOptions& options) {
       ->add_option("--offload-memory", options.offload_memory,
                    "For the program's own malloc, new and allocate")
       ->type_name("pinned|unified");
+  command->add_flag("--gpu-per-rank", options.gpu_per_rank,
+                    "Give each MPI rank of a node a GPU of its own");
+  command->add_flag("--no-mpi-addon", options.no_mpi_addon, "Leave MPI_Alloc_mem as it is");
   command->add_flag("--check", options.check, "Find overruns, wrong frees and leaks");
   command->add_option("--limit", options.limit, "Pin no more than this, such as 2G or 25%")
       ->type_name("SIZE");

@@ -58,14 +58,18 @@ bool names_by_search_path(const std::string& directory) {
 }  // namespace
 
 void preload(const std::vector<std::filesystem::path>& libraries, const List& needed) {
-  const bool by_name = names_by_search_path(libraries.front().parent_path());
   List list = read_list();
   std::erase_if(list, is_ompmem);
   if (std::ranges::none_of(list, is_sanitizer))
     std::ranges::copy_if(needed, std::back_inserter(list), is_sanitizer);
   auto place = std::stable_partition(list.begin(), list.end(), is_sanitizer);
-  for (const std::filesystem::path& library : libraries)
+  std::filesystem::path directory;
+  bool by_name = false;
+  for (const std::filesystem::path& library : libraries) {
+    if (library.parent_path() != directory)
+      by_name = names_by_search_path(directory = library.parent_path());
     place = list.insert(place, by_name ? library.filename() : library) + 1;
+  }
   write_list(list);
 }
 

@@ -7,7 +7,7 @@
 
 namespace ompmem::tools {
 
-// Puts libraries of one directory before those that are listed, and in place of any other ompmem.
+// Puts libraries before those that are listed, and in place of any other ompmem.
 // Sanitizers' runtimes stay first, or get there if the program has them among the `needed`.
 void preload(const std::vector<std::filesystem::path>& libraries,
              const std::vector<std::string>& needed);

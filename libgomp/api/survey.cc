@@ -178,7 +178,7 @@ void ompmem_survey(const ompmem::api::Listener* listener) {
   survey_settings(*listener);
   listener->text(kSurveyStep, "loading the plugins and their drivers");
   survey_plugins(*listener);
-  listener->text(kSurveyStep, "asking for the devices");
+  listener->text(kSurveyStep, kStepAfterPlugins);
   survey_devices(*listener);
   listener->text(kSurveyStep, "choosing the backend");
   listener->text("/backend", page_locker().name());

@@ -15,6 +15,7 @@ struct Listener {
 
 // Where the text says what is being done.
 inline constexpr char kSurveyStep[] = "/probe/step";
+inline constexpr char kStepAfterPlugins[] = "asking for the devices";
 
 }  // namespace ompmem::api
 

@@ -18,7 +18,7 @@ namespace {
 bool needs_libgomp(int device) {
   const PluginDevice ours = plugin_of(device);
   return device < count_in_libgomp() &&
-         (offload::requires_shared_memory() || !offload::shares_context(ours) ||
+         (offload::requires_shared_memory() || !ours.plugin || !offload::shares_context(ours) ||
           !ours.plugin->device_alloc);
 }
 

@@ -44,6 +44,7 @@ void enter(Record& record, Pool& pool, char* begin, size_t size) {
 
 // The record goes first: once the memory is freed, its address may be another thread's.
 Record& withdraw(const LiveBlock& block) {
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a live block has one.
   Record& record = *static_cast<Record*>(blocks.find(block.address).original);
   blocks.erase(record);
   bytes -= record.size();

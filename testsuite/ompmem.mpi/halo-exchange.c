@@ -28,9 +28,13 @@ int main(int argc, char** argv) {
     // The plate's four rotations add up to one that is at 1 everywhere.
     CHECK(shared.mean > 0.249 && shared.mean < 0.25);
   }
+  MPI_Comm node;
+  int place = -1;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &place);
   for (int device = 0; on_simulator() && device < rank_count; device++) {
     const struct sim_device use = sim()->device(device);
-    CHECK_EQ(use.primary_retains + use.contexts_created > 0, device == rank);
+    CHECK_EQ(use.primary_retains + use.contexts_created > 0, device == place);
   }
   return MPI_Finalize();
 }

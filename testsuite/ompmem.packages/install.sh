@@ -55,6 +55,7 @@ install_from() {
       DEB_BUILD_OPTIONS=noautodbgsym "$checkout/config/build-deb" "$tarball" . --no-check-builddeps
       # The name fails to match if debian/changelog has fallen behind configure.ac.
       dpkg -x "ompmem_$(configured VERSION)"_*.deb "$HOME"
+      mkdir ../addons && mv ompmem-*.deb ../addons
       ;;
     clone)
       # A repository of the working tree, so that uncommitted changes are tested too.

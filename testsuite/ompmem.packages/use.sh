@@ -13,7 +13,7 @@ is_whole_and_free_of_paths() {
   local left_out='^$'
   [[ $origin != deb ]] || left_out='ompmem.mpi' # The package depends on no MPI.
   diff <(installed_files "$build/stage$(configured prefix)" | grep -v "$left_out") \
-    <(installed_files "$prefix")
+    <(installed_files "$prefix" | grep -v "$left_out")
   fails grep . <(find "$prefix" -name '*.la' -o -lname '/*')
   fails grep -rl first-home "$prefix"
   fails grep -E 'R(UN)?PATH +(.*:)?/' <(find "$prefix" -type f -exec objdump -p {} + 2>/dev/null)
@@ -64,4 +64,16 @@ builds_with_cmake() {
 command_works() {
   "$prefix/bin/ompmem" --version | grep -F "$(configured VERSION)" &&
     "$prefix/bin/ompmem" run -- cat /proc/self/maps | grep -F "$(realpath "$prefix")/" | grep -F libompmem.so
+}
+
+# runs_with_addon NAME: the package serves that MPI's programs, unchanged and linked with it.
+runs_with_addon() {
+  local flags=(-I"$checkout" $TEST_HOST_ONLY "$checkout/testsuite/ompmem.command/inputs/alloc-mem.c")
+  local start=("$checkout/testsuite/harness/simulate" cuda "$TEST_BUILDDIR/drivers/cuda/.libs"
+    TEST_BACKEND=cuda-sim "$checkout/testsuite/harness/start-ranks" "mpiexec.$1" 1)
+  dpkg -x "addons/ompmem-$1"_*.deb "$HOME"
+  "mpicc.$1" "${flags[@]}" -o unchanged
+  "${start[@]}" "$prefix/bin/ompmem" run ./unchanged | grep -x pinned
+  "mpicc.$1" "${flags[@]}" -D_GNU_SOURCE -include ompmem_mpi.h $(pkg-config --cflags --libs "ompmem-$1") -o with-addon
+  "${start[@]}" ./with-addon | grep -x pinned
 }

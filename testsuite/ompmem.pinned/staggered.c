@@ -1,5 +1,6 @@
 // Equal large arrays start at different places in their pages, within the alignment asked for.
 // test-links: linked
+// test-stderr: 1 ^ompmem: .*pool_size limit
 #include "testsuite/support/allocators.h"
 #include "testsuite/support/pinning.h"
 

@@ -22,6 +22,8 @@ struct Probe {
 };
 
 // Has the library survey itself in a child process, which a driver may kill or hang.
-Probe probe(const std::string& library, int timeout_seconds);
+// It may stop once it knows the plugins, and then opens no device.
+enum class Depth { kPlugins, kAll };
+Probe probe(const std::string& library, int timeout_seconds, Depth depth = Depth::kAll);
 
 }  // namespace ompmem::tools

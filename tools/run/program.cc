@@ -1,10 +1,14 @@
 #include "tools/run/program.h"
 
 #include <elf.h>
+#include <fcntl.h>
+#include <spawn.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <optional>
@@ -61,6 +65,7 @@ fs::path interpreter_of(const fs::path& path) {
 struct Linkage {
   bool is_foreign = false;
   bool is_static = false;
+  std::string loader;
   std::vector<std::string> needed;
 };
 
@@ -82,7 +87,10 @@ Linkage read_linkage(const fs::path& path) {
   uint64_t names = 0;
   std::vector<uint64_t> needed;
   for (const Elf64_Phdr& segment : segments) {
-    if (segment.p_type == PT_INTERP) linkage.is_static = false;
+    if (segment.p_type == PT_INTERP) {
+      linkage.is_static = false;
+      linkage.loader = file.text(segment.p_offset, '\0');
+    }
     if (segment.p_type != PT_DYNAMIC) continue;
     for (uint64_t at = 0; at < segment.p_filesz; at += sizeof(Elf64_Dyn)) {
       const auto entry = file.read<Elf64_Dyn>(segment.p_offset + at);
@@ -109,7 +117,44 @@ const char* privilege_of(const fs::path& path) {
                                                                        : nullptr;
 }
 
+std::string output_of(std::vector<std::string> command) {
+  std::vector<char*> arguments(command.size() + 1);
+  for (size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return {};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+  // So that the program, which takes this process over, is not charged for a child.
+  const sighandler_t inherited = signal(SIGCHLD, SIG_IGN);
+  pid_t child = 0;
+  const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  std::string output;
+  char piece[4096];
+  for (ssize_t got = 0; (got = read(ends[0], piece, sizeof piece)) > 0;) output.append(piece, got);
+  close(ends[0]);
+  if (error == 0) waitpid(child, nullptr, 0);
+  signal(SIGCHLD, inherited);
+  return output;
+}
+
 }  // namespace
+
+Libraries libraries_of(const fs::path& binary) {
+  // As at exec, $ORIGIN is where the links end.
+  std::istringstream listing(
+      output_of({read_linkage("/proc/self/exe").loader, "--list", fs::canonical(binary)}));
+  Libraries libraries;
+  // Its lines are "\tNAME => PATH (ADDRESS)".
+  for (std::string line; std::getline(listing, line);)
+    if (const size_t arrow = line.find(" => "), end = line.rfind(" (0x");
+        line.starts_with('\t') && arrow < end && end != std::string::npos)
+      libraries[line.substr(1, arrow - 1)] = line.substr(arrow + 4, end - arrow - 4);
+  return libraries;
+}
 
 fs::path find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) return is_executable(name) ? name : "";
@@ -131,7 +176,7 @@ Program inspect_program(const fs::path& path) {
                                ? path.string()
                                : binary.string() + ", which interprets " + path.string() + ",";
   const Linkage linkage = read_linkage(binary);
-  Program program{"", linkage.needed};
+  Program program{"", linkage.needed, binary};
   if (linkage.is_foreign)
     program.obstacle = name +
                        " is of another ELF class or machine and cannot be preloaded, so it runs "

@@ -8,11 +8,14 @@
 #include "libgomp/linux/budget.h"
 #include "libgomp/openmp/allocator_text.h"
 #include "libgomp/support/message.h"
+#include "libgomp/support/settings.h"
 #include "libgomp/support/text.h"
 #include "libgomp/tracing/identity.h"
 #include "redirect/preload.h"
 #include "tools/installation.h"
 #include "tools/preload_list.h"
+#include "tools/run/gpu_per_rank.h"
+#include "tools/run/mpi_addon.h"
 #include "tools/run/program.h"
 
 namespace ompmem::tools {
@@ -74,6 +77,10 @@ void prepare(const RunOptions& options) {
   if (options.command.empty())
     throw std::runtime_error("name a program: ompmem run [OPTIONS] -- PROGRAM [ARGUMENT...]");
   const fs::path path = find_program(options.command.front());
+  if (options.gpu_per_rank && is_job_launcher(path))
+    throw std::runtime_error("--gpu-per-rank must run once for each rank; put " +
+                             path.filename().string() + " before ompmem run");
+  if (options.gpu_per_rank) keep_own_gpu();
   if (options.allocator) set_allocator(*options.allocator);
   if (options.offload_memory) set_mode(*options.offload_memory, path);
   if (options.limit) set_limit(*options.limit);
@@ -90,6 +97,14 @@ void prepare(const RunOptions& options) {
   libraries.push_back(installed_library(kLibrary));
   const Program program = inspect_program(path);
   preload(libraries, program.needed);
+  const bool may_have_addon =
+      !options.no_mpi_addon && program.obstacle.empty() && !program.binary.empty();
+  if (fs::path addon = may_have_addon ? mpi_addon_for(program.binary) : ""; !addon.empty()) {
+    // The add-on puts this list back.
+    setenv("OMPMEM_RUN_CHILD_PRELOAD", std::string(environment("LD_PRELOAD")).c_str(), 1);
+    libraries.push_back(std::move(addon));
+    preload(libraries, program.needed);
+  }
   if (!program.obstacle.empty()) report_error("%s", program.obstacle.c_str());
 }
 

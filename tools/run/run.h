@@ -19,6 +19,8 @@ struct RunOptions {
   std::optional<std::string> trace;
   bool check = false;
   bool stats = false;
+  bool gpu_per_rank = false;
+  bool no_mpi_addon = false;
   std::vector<std::string> command;
 };
 

@@ -10,3 +10,4 @@
         .misuse(HSA_STATUS_ERROR, "loading and running code are not modelled"); \
   }
 #include "testsuite/drivers/hsa/unmodelled.def"
+#undef UNMODELLED

@@ -48,6 +48,7 @@ std::span<const std::string_view> call_names() {
       "hsa_queue_destroy",
 #define UNMODELLED(name) #name,
 #include "testsuite/drivers/hsa/unmodelled.def"
+#undef UNMODELLED
   };
   return names;
 }
