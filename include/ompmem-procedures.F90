@@ -303,6 +303,13 @@ contains
     end block
   end subroutine
 
+  ! Whether the product does. A division takes longer than the rest of an allocation.
+  logical function overflows(count, factor)
+    integer(int64), intent(in) :: count, factor
+    overflows = max(count, factor) > huge(0_int32)
+    if (overflows) overflows = count > huge(count) / factor
+  end function
+
   logical function read_integers(given, values)
     class(*), intent(in) :: given(:)
     integer(int64), intent(out) :: values(:)
@@ -323,24 +330,24 @@ contains
     logical :: valid
     integer :: i
 
-    l = 1
-    u = 1
     elements = 0
     status = OMPMEM_SUCCESS
     valid = rank >= 1 .and. rank <= max_rank
     if (valid) valid = read_integers(upper, u(:rank))
+    if (valid) l(:rank) = 1
     if (valid .and. present(lower)) valid = read_integers(lower, l(:rank))
     if (.not. valid) then
       status = invalid('ompmem_allocate: give one bound for each dimension, of 32 or 64 bits')
-    else if (any(u < l)) then
+    else if (any(u(:rank) < l(:rank))) then
       ! Compilers subtract the bounds, and may take a negative extent at its word.
-      where (u < l) u = l - 1
+      where (u(:rank) < l(:rank)) u(:rank) = l(:rank) - 1
     else
       elements = 1
       do i = 1, rank
         ! The first test keeps the subtraction in the second from overflowing.
         valid = u(i) / 2 - l(i) / 2 < shiftr(huge(u), 1)
-        if (valid) valid = u(i) - l(i) < huge(u) / elements
+        if (valid) valid = u(i) - l(i) < huge(u)
+        if (valid) valid = .not. overflows(u(i) - l(i) + 1, elements)
         if (.not. valid) exit
         elements = elements * (u(i) - l(i) + 1)
       end do
@@ -363,7 +370,7 @@ contains
       status = invalid('ompmem_allocate: give exactly one of kind=, pool= and allocator=')
     else if (present(device) .and. .not. present(kind)) then
       status = invalid('ompmem_allocate: give device= only with kind=')
-    else if (elements > huge(elements) / element_size) then
+    else if (overflows(elements, int(element_size, int64))) then
       status = too_large()
     else if (present(kind)) then
       status = c_get_pool(int(kind, c_int), chosen(device), built_in)
