@@ -75,7 +75,7 @@ TEST(Arenas, KeepBlocksApartAndCountThem) {
   ASSERT_EQ(all.size(), 3 * 24u);
   size_t in_spans = 0, visited = 0;
   char* reached = nullptr;
-  for (const auto [address, size] : all) {
+  for (const auto& [address, size] : all) {
     EXPECT_TRUE(is_in_arena(address));
     EXPECT_GE(address, std::exchange(reached, address + size));
     in_spans += pool::page_map::span_of(address)->size;
@@ -84,7 +84,7 @@ TEST(Arenas, KeepBlocksApartAndCountThem) {
   EXPECT_EQ(visited, all.size());
   const pool::Statistics statistics = heap.heap.statistics();
   EXPECT_EQ(statistics.held - statistics.free, in_spans);
-  for (const auto [address, size] : all) TestHeap::free(address);
+  for (const auto& [address, size] : all) TestHeap::free(address);
   heap.heap.trim();
   EXPECT_EQ(heap.provider.held, 0u);
 }
