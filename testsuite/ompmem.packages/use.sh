@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # For check-package: the uses of an installation that has been moved to $prefix and $libdir.
-# shellcheck disable=SC2154,SC2046,SC2086  # Flags are several words.
+# shellcheck disable=SC2154,SC2046,SC2086,SC2206  # Flags are several words.
 
 # fails COMMAND... is like `!`, but `set -e` heeds it.
 fails() { ! "$@"; }
