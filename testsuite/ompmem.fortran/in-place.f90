@@ -1,4 +1,6 @@
 ! Pins, queries and hints for arrays that the compiler has allocated.
+! Newer compilers warn of the array of unknown size, which is passed on purpose.
+! test-flags: -w
 ! test-links: linked
 program in_place
   use, intrinsic :: iso_c_binding
