@@ -8,9 +8,10 @@ AM_CXXFLAGS = -std=c++20 -Ulinux $(WARNINGS)
 # Whatever is loaded into a user's program needs libc alone: a dependency on libstdc++ could
 # shadow the newer copy that the program wants. So it is linked as C, with no symbol left open.
 LIBC_ONLY_CXXFLAGS = $(AM_CXXFLAGS) -fno-exceptions -fno-rtti -fno-threadsafe-statics \
-  -fvisibility=hidden -fvisibility-inlines-hidden $(FRAME_BOUND)
-LIBC_ONLY_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) $(CFLAGS) \
-  -Wl,-z,defs -Wl,-z,nodelete -Wl,-z,relro -Wl,-z,now -Wl,--as-needed $(LDFLAGS) -o $@
+  -fvisibility=hidden -fvisibility-inlines-hidden $(FRAME_BOUND) $(JUMP_PADDING)
+LIBC_ONLY_LINK_FLAGS = -Wl,-z,defs -Wl,-z,nodelete -Wl,-z,relro -Wl,-z,now -Wl,--as-needed $(LDFLAGS)
+LIBC_ONLY_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) $(CFLAGS) $(LIBC_ONLY_LINK_FLAGS) \
+  -o $@
 
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =

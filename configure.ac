@@ -25,6 +25,7 @@ OMPMEM_WARNINGS
 AC_ARG_ENABLE([checker],
   [AS_HELP_STRING([--enable-checker], [check the pool's invariants and the lock order; slow])])
 AS_IF([test "$enable_checker" = yes], [AC_DEFINE([OMPMEM_CHECKER], [1], [Check invariants.])])
+OMPMEM_JUMP_PADDING_FLAG
 OMPMEM_HOST_ONLY_FLAG
 OMPMEM_OFFLOAD_FLAGS
 OMPMEM_CUDA_TOOLKIT

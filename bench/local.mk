@@ -15,7 +15,7 @@ EXTRA_DIST += bench/calls.cc bench/calls.f90
 CALLS_IN_CXX = bench/calls bench/calls_pinned bench/calls_unified
 CLEANFILES += $(CALLS_IN_CXX) bench/calls_mpi bench/calls_fortran
 BUILD_CALLS = $(AM_V_CXX)$(MKDIR_P) bench && $(CXX) -I$(top_srcdir) $(AM_CXXFLAGS) $(CXXFLAGS) \
-  $(HOST_ONLY) -fno-plt $< -o $@
+  $(HOST_ONLY) $(JUMP_PADDING) -fno-plt $< -o $@
 bench/calls_pinned: private MODE = -foffload-memory=pinned
 bench/calls_unified: private MODE = -foffload-memory=unified
 $(CALLS_IN_CXX): bench/calls.cc stage.stamp

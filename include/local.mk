@@ -16,7 +16,7 @@ libompmem_fortran_a_SOURCES =
 libompmem_fortran_a_LIBADD = ompmem-fortran.o ompmem-procedures.o
 CLEANFILES += ompmem.mod ompmem.smod ompmem@procedures.smod
 FORTRAN_COMPILE = $(FC) -std=f2018 $(WARNINGS) $(OMP_LIB_FLAGS) $(FCFLAGS) \
-  -frecursive -fPIC -fno-lto -c $< -o $@
+  -frecursive -fPIC -fno-semantic-interposition -fno-lto -c $< -o $@
 ompmem-fortran.o: $(FORTRAN_SOURCE)
 	$(AM_V_GEN)$(FORTRAN_COMPILE)
 ompmem-procedures.o: include/ompmem-procedures.F90 ompmem.mod

@@ -222,16 +222,11 @@ contains
     integer(c_int), intent(out), optional :: stat
     type(descriptor_start), intent(in), optional :: errmsg
     character(kind=c_char), pointer :: text(:)
-    character(512) :: message
-    integer :: i
 
-    call report(status, stat, message)
+    call report(status, stat)
     if (status == OMPMEM_SUCCESS .or. .not. present(errmsg)) return
     call c_f_pointer(errmsg%address, text, [errmsg%element_size])
-    text = ' '
-    do i = 1, min(size(text), len(message))
-      text(i) = message(i:i)
-    end do
+    call copy_last_error(text, size(text))
   end subroutine
 
   ! The bytes are 0 for an empty array, and after a failure.
@@ -284,81 +279,103 @@ contains
 
   ! Treats stat and errmsg as the ALLOCATE statement does.
   subroutine report(status, stat, errmsg)
-    integer(c_int), intent(in) :: status
+    integer(c_int), value :: status
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     if (present(stat)) stat = status
-    if (status == OMPMEM_SUCCESS) return
-    block
-      character(kind=c_char), pointer :: text(:)
-      character(512) :: message
-      integer :: i
-      call c_f_pointer(c_last_error(), text, [c_strlen(c_last_error())])
-      message = ''
-      do i = 1, min(size(text), len(message))
-        message(i:i) = text(i)
-      end do
-      if (.not. present(stat)) error stop 'ompmem: '//trim(message)
-      if (present(errmsg)) errmsg = message
-    end block
+    if (status /= OMPMEM_SUCCESS) call explain(present(stat), errmsg)
+  end subroutine
+
+  subroutine explain(goes_on, errmsg)
+    logical, intent(in) :: goes_on
+    character(*), intent(inout), optional :: errmsg
+    character(512) :: message
+    call copy_last_error(message, len(message))
+    if (.not. goes_on) error stop 'ompmem: '//trim(message)
+    if (present(errmsg)) errmsg = message
+  end subroutine
+
+  subroutine copy_last_error(to, length)
+    integer, intent(in) :: length
+    character(kind=c_char), intent(out) :: to(length)
+    character(kind=c_char), pointer :: text(:)
+    call c_f_pointer(c_last_error(), text, [min(c_strlen(c_last_error()), int(length, c_size_t))])
+    to = ' '
+    to(:size(text)) = text
   end subroutine
 
   ! Whether the product does. A division takes longer than the rest of an allocation.
   logical function overflows(count, factor)
-    integer(int64), intent(in) :: count, factor
+    integer(int64), value :: count, factor
     overflows = max(count, factor) > huge(0_int32)
     if (overflows) overflows = count > huge(count) / factor
   end function
 
-  logical function read_integers(given, values)
+  ! These two use no array sections, which compilers turn into calls.
+  logical function read_integers(given, rank, values)
     class(*), intent(in) :: given(:)
-    integer(int64), intent(out) :: values(:)
-    read_integers = size(given) == size(values)
+    integer, value :: rank
+    integer(int64), intent(out) :: values(max_rank)
+    integer :: i
+    read_integers = size(given) == rank .and. rank >= 1 .and. rank <= max_rank
     if (.not. read_integers) return
     select type (given)
-    type is (integer(int32)); values = given
-    type is (integer(int64)); values = given
-    class default; read_integers = .false.
+    type is (integer(int32))
+      do i = 1, rank
+        values(i) = given(i)
+      end do
+    type is (integer(int64))
+      do i = 1, rank
+        values(i) = given(i)
+      end do
+    class default
+      read_integers = .false.
     end select
   end function
 
   integer(c_int) function read_bounds(rank, lower, upper, l, u, elements) result(status)
-    integer, intent(in) :: rank
+    integer, value :: rank
     class(*), intent(in), optional :: lower(:)
     class(*), intent(in) :: upper(:)
     integer(int64), intent(out) :: l(max_rank), u(max_rank), elements
-    logical :: valid
+    logical :: valid, is_empty, fits
     integer :: i
 
-    elements = 0
+    elements = 1
     status = OMPMEM_SUCCESS
-    valid = rank >= 1 .and. rank <= max_rank
-    if (valid) valid = read_integers(upper, u(:rank))
-    if (valid) l(:rank) = 1
-    if (valid .and. present(lower)) valid = read_integers(lower, l(:rank))
+    valid = read_integers(upper, rank, u)
+    if (valid .and. present(lower)) valid = read_integers(lower, rank, l)
     if (.not. valid) then
       status = invalid('ompmem_allocate: give one bound for each dimension, of 32 or 64 bits')
-    else if (any(u(:rank) < l(:rank))) then
-      ! Compilers subtract the bounds, and may take a negative extent at its word.
-      where (u(:rank) < l(:rank)) u(:rank) = l(:rank) - 1
-    else
-      elements = 1
-      do i = 1, rank
+      return
+    end if
+    is_empty = .false.
+    fits = .true.
+    do i = 1, rank
+      if (.not. present(lower)) l(i) = 1
+      if (u(i) < l(i)) then
+        ! Compilers subtract the bounds, and may take a negative extent at its word.
+        u(i) = l(i) - 1
+        is_empty = .true.
+      else
         ! The first test keeps the subtraction in the second from overflowing.
-        valid = u(i) / 2 - l(i) / 2 < shiftr(huge(u), 1)
-        if (valid) valid = u(i) - l(i) < huge(u)
-        if (valid) valid = .not. overflows(u(i) - l(i) + 1, elements)
-        if (.not. valid) exit
-        elements = elements * (u(i) - l(i) + 1)
-      end do
-      if (.not. valid) status = too_large()
+        if (fits) fits = u(i) / 2 - l(i) / 2 < shiftr(huge(u), 1)
+        if (fits) fits = u(i) - l(i) < huge(u)
+        if (fits) fits = .not. overflows(u(i) - l(i) + 1, elements)
+        if (fits) elements = elements * (u(i) - l(i) + 1)
+      end if
+    end do
+    if (is_empty) then
+      elements = 0
+    else if (.not. fits) then
+      status = too_large()
     end if
   end function
 
   integer(c_int) function take(elements, element_size, kind, device, pool, allocator, block) &
     result(status)
-    integer(int64), intent(in) :: elements
-    integer, intent(in) :: element_size
+    integer(int64), value :: elements
+    integer, value :: element_size
     integer, intent(in), optional :: kind, device
     type(ompmem_pool), intent(in), optional :: pool
     integer(c_intptr_t), intent(in), optional :: allocator
@@ -366,7 +383,8 @@ contains
     type(c_ptr) :: built_in
 
     block = c_null_ptr
-    if (count([present(kind), present(pool), present(allocator)]) /= 1) then
+    if (merge(1, 0, present(kind)) + merge(1, 0, present(pool)) + &
+        merge(1, 0, present(allocator)) /= 1) then
       status = invalid('ompmem_allocate: give exactly one of kind=, pool= and allocator=')
     else if (present(device) .and. .not. present(kind)) then
       status = invalid('ompmem_allocate: give device= only with kind=')

@@ -17,6 +17,11 @@
 #include <type_traits>
 #include <utility>
 
+// For this header alone. The first gives a block only if the thread has one at hand, and sets no
+// error. The second trusts its caller, and takes a null pool for any.
+extern "C" void* ompmem_detail_cached_alloc(ompmem_pool pool, std::size_t size) noexcept;
+extern "C" void ompmem_detail_free(void* block, ompmem_pool pool) noexcept;
+
 namespace ompmem {
 inline namespace v1 {
 
@@ -69,10 +74,11 @@ Result result_of(Function function, Arguments... arguments) {
 
 // Never null, which a memory resource must not return even for no bytes.
 inline void* allocate(ompmem_pool from, std::size_t size, std::size_t alignment) {
-  if (size == 0) size = 1;
-  const bool any_block_has_it = alignment - 1 < 16 && (alignment & (alignment - 1)) == 0;
-  return any_block_has_it ? result_of<void*>(ompmem_pool_alloc, from, size)
-                          : result_of<void*>(ompmem_pool_aligned_alloc, from, alignment, size);
+  const bool any_block_has_it =
+      alignment == 8 || alignment == 16 || alignment == 4 || alignment == 2 || alignment == 1;
+  if (void* block = any_block_has_it ? ompmem_detail_cached_alloc(from, size) : nullptr)
+    return block;
+  return result_of<void*>(ompmem_pool_aligned_alloc, from, alignment, size == 0 ? 1 : size);
 }
 
 template <class T>
@@ -195,7 +201,7 @@ struct stateless_allocator {
   [[nodiscard]] T* allocate(std::size_t count) const {
     return detail::allocate_array<T>(source(), count);
   }
-  void deallocate(T* block, std::size_t) const noexcept { ompmem_free(block); }
+  void deallocate(T* block, std::size_t) const noexcept { ompmem_detail_free(block, nullptr); }
 
   template <class U>
   constexpr bool operator==(const stateless_allocator<U, source>&) const noexcept {
@@ -231,7 +237,7 @@ class pool_allocator {
   [[nodiscard]] T* allocate(std::size_t count) const {
     return detail::allocate_array<T>(pool_, count);
   }
-  void deallocate(T* block, std::size_t) const noexcept { ompmem_pool_free(pool_, block); }
+  void deallocate(T* block, std::size_t) const noexcept { ompmem_detail_free(block, pool_); }
   constexpr ompmem_pool pool() const noexcept { return pool_; }
 
   template <class U>
@@ -258,7 +264,7 @@ class pool_resource : public std::pmr::memory_resource {
     return detail::allocate(pool_, size, alignment);
   }
   void do_deallocate(void* block, std::size_t, std::size_t) override {
-    ompmem_pool_free(pool_, block);
+    ompmem_detail_free(block, pool_);
   }
   bool do_is_equal(const std::pmr::memory_resource& other) const noexcept override {
 #ifdef __cpp_rtti

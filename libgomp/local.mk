@@ -1,7 +1,8 @@
 # Everything but the entry points, so that unit tests can link it without replacing libgomp's.
 noinst_LTLIBRARIES += libgomp/libcore.la
 libgomp_libcore_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)
-libgomp_libcore_la_CPPFLAGS = $(AM_CPPFLAGS) \
+# For one object, so that a build for other directories finds the rest in a compiler cache.
+%/libcore_la-names.lo: AM_CPPFLAGS += \
   -DOMPMEM_LIB_TO_BIN="\"$$(realpath -ms --relative-to='$(libdir)' '$(bindir)')\""
 libgomp_libcore_la_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) -o $@
 libgomp_libcore_la_SOURCES = \
@@ -77,25 +78,25 @@ libgomp_libcore_la_SOURCES = \
   libgomp/support/lock_rank.h libgomp/support/memory_kind.h libgomp/support/message.cc \
   libgomp/support/message.h libgomp/support/metadata.cc libgomp/support/metadata.h \
   libgomp/support/mutex.cc libgomp/support/mutex.h libgomp/support/no_cancellation.h \
-  libgomp/support/once_per_process.h libgomp/support/ordered_set.h libgomp/support/process.cc \
-  libgomp/support/process.h libgomp/support/sanitizers.cc libgomp/support/sanitizers.h \
-  libgomp/support/settings.cc libgomp/support/settings.h libgomp/support/shared_object.cc \
-  libgomp/support/shared_object.h libgomp/support/shelter.cc libgomp/support/shelter.h \
-  libgomp/support/site_text.cc libgomp/support/site_text.h libgomp/support/size_text.cc \
-  libgomp/support/size_text.h libgomp/support/text.h libgomp/support/thread_stack.cc \
-  libgomp/support/thread_stack.h libgomp/support/treap.h libgomp/support/variables.cc \
-  libgomp/support/variables.h libgomp/target.cc libgomp/target.h libgomp/tracing/advice.cc \
-  libgomp/tracing/advice.h libgomp/tracing/arrays.cc libgomp/tracing/arrays.h \
-  libgomp/tracing/constructs.cc libgomp/tracing/constructs.h libgomp/tracing/events.cc \
-  libgomp/tracing/events.h libgomp/tracing/file.cc libgomp/tracing/file.h \
-  libgomp/tracing/findings.cc libgomp/tracing/findings.h libgomp/tracing/format.h \
-  libgomp/tracing/identity.cc libgomp/tracing/identity.h libgomp/tracing/modules.cc \
-  libgomp/tracing/modules.h libgomp/tracing/names.cc libgomp/tracing/names.h \
-  libgomp/tracing/sites.cc libgomp/tracing/sites.h libgomp/tracing/totals.cc \
-  libgomp/tracing/totals.h libgomp/tracing/truncation.cc libgomp/tracing/truncation.h \
-  libgomp/watch/entries.h libgomp/watch/ledger.cc libgomp/watch/ledger.h libgomp/watch/pattern.h \
-  libgomp/watch/record.h libgomp/watch/report.cc libgomp/watch/report.h libgomp/watch/watch.cc \
-  libgomp/watch/watch.h
+  libgomp/support/once_per_process.h libgomp/support/ordered_set.h libgomp/support/peek.h \
+  libgomp/support/process.cc libgomp/support/process.h libgomp/support/sanitizers.cc \
+  libgomp/support/sanitizers.h libgomp/support/settings.cc libgomp/support/settings.h \
+  libgomp/support/shared_object.cc libgomp/support/shared_object.h libgomp/support/shelter.cc \
+  libgomp/support/shelter.h libgomp/support/site_text.cc libgomp/support/site_text.h \
+  libgomp/support/size_text.cc libgomp/support/size_text.h libgomp/support/text.h \
+  libgomp/support/thread_stack.cc libgomp/support/thread_stack.h libgomp/support/treap.h \
+  libgomp/support/variables.cc libgomp/support/variables.h libgomp/target.cc libgomp/target.h \
+  libgomp/tracing/advice.cc libgomp/tracing/advice.h libgomp/tracing/arrays.cc \
+  libgomp/tracing/arrays.h libgomp/tracing/constructs.cc libgomp/tracing/constructs.h \
+  libgomp/tracing/events.cc libgomp/tracing/events.h libgomp/tracing/file.cc \
+  libgomp/tracing/file.h libgomp/tracing/findings.cc libgomp/tracing/findings.h \
+  libgomp/tracing/format.h libgomp/tracing/identity.cc libgomp/tracing/identity.h \
+  libgomp/tracing/modules.cc libgomp/tracing/modules.h libgomp/tracing/names.cc \
+  libgomp/tracing/names.h libgomp/tracing/sites.cc libgomp/tracing/sites.h \
+  libgomp/tracing/totals.cc libgomp/tracing/totals.h libgomp/tracing/truncation.cc \
+  libgomp/tracing/truncation.h libgomp/watch/entries.h libgomp/watch/ledger.cc \
+  libgomp/watch/ledger.h libgomp/watch/pattern.h libgomp/watch/record.h libgomp/watch/report.cc \
+  libgomp/watch/report.h libgomp/watch/watch.cc libgomp/watch/watch.h
 
 lib_LTLIBRARIES += libompmem.la
 libompmem_la_CXXFLAGS = $(LIBC_ONLY_CXXFLAGS)

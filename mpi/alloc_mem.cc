@@ -5,6 +5,9 @@
 #include "mpi/errors.h"
 #include "mpi/export.h"
 
+// As in <ompmem.hpp>, which needs exceptions.
+extern "C" [[gnu::visibility("default")]] void* ompmem_detail_cached_alloc(ompmem_pool, size_t);
+
 namespace ompmem::mpi {
 namespace {
 
@@ -33,7 +36,7 @@ ompmem_pool host_pool(ompmem_kind kind) {
   return pool;
 }
 
-int allocate_memory(MPI_Aint size, MPI_Info info, void** block) {
+[[gnu::noinline]] int allocate_slowly(MPI_Aint size, MPI_Info info, void** block) {
   if (size <= 0 || !block) return PMPI_Alloc_mem(size, info, block);
   size_t alignment = 1;
   if (const int error = read_alignment(info, alignment)) return error;
@@ -50,13 +53,25 @@ int allocate_memory(MPI_Aint size, MPI_Info info, void** block) {
   return status == OMPMEM_SUCCESS ? MPI_SUCCESS : report(MPI_COMM_WORLD, error_class_of(status));
 }
 
-int free_memory(void* block) {
-  if (pinned_pool && block && ompmem_pool_free(pinned_pool, block) == OMPMEM_SUCCESS)
-    return MPI_SUCCESS;
+int allocate_memory(MPI_Aint size, MPI_Info info, void** block) {
+  if (info == MPI_INFO_NULL && block && size > 0) [[likely]]
+    if (void* cached = ompmem_detail_cached_alloc(pinned_pool, size)) [[likely]]
+      return *block = cached, MPI_SUCCESS;
+  return allocate_slowly(size, info, block);
+}
+
+[[gnu::noinline]] int free_slowly(void* block) {
   ompmem_pointer_info info = OMPMEM_POINTER_INFO_INIT;
   if (!block || ompmem_query(block, &info) != OMPMEM_SUCCESS || !info.pool)
     return PMPI_Free_mem(block);
   return ompmem_free(block) == OMPMEM_SUCCESS ? MPI_SUCCESS : report(MPI_COMM_WORLD, MPI_ERR_BASE);
+}
+
+int free_memory(void* block) {
+  const ompmem_pool pool = pinned_pool;
+  if (pool && block && ompmem_pool_free(pool, block) == OMPMEM_SUCCESS) [[likely]]
+    return MPI_SUCCESS;
+  return free_slowly(block);
 }
 
 void give_error(int error, MPI_Fint* optional) {

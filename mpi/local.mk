@@ -35,8 +35,8 @@ install-mpi-addon: $(filter %.cc,$(libompmem_mpi_la_SOURCES)) libompmem.la confi
 	$(MKDIR_P) '$(dir $(MPI_ADDON))' '$(DESTDIR)$(pkgconfigdir)'
 	$(CC) $(filter %.cc,$^) $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) \
 	  -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $$(pkg-config --cflags-only-I $(MPI_PACKAGE)) \
-	  $(LIBC_ONLY_CXXFLAGS) $(CXXFLAGS) -fPIC -shared $(LDFLAGS) -o '$(MPI_ADDON).1' \
-	  -Wl,-z,defs,-z,nodelete,-z,relro,-z,now,--as-needed,-soname,libompmem-mpi.so.1 \
+	  $(LIBC_ONLY_CXXFLAGS) $(CXXFLAGS) -fPIC -shared $(LIBC_ONLY_LINK_FLAGS) -o '$(MPI_ADDON).1' \
+	  -Wl,-soname,libompmem-mpi.so.1 \
 	  -Wl,-rpath,'$$ORIGIN/../..',--version-script=$(srcdir)/config/libompmem-mpi.map \
 	  .libs/libompmem.so $$(pkg-config --libs-only-L --libs-only-l $(MPI_PACKAGE)) -lpthread
 	ln -sf libompmem-mpi.so.1 '$(MPI_ADDON)'

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <new>
 
+#include "libgomp/support/bits.h"
 #include "libgomp/support/imports.h"
 #include "redirect/redirect.h"
 #include "redirect/tracking.h"
@@ -25,13 +26,13 @@ constinit bool has_stub = false;
 constinit Range libraries[kMostLibraries];
 constinit std::atomic<size_t> library_count{0};
 
-bool is_in_library(const void* address) {
+[[gnu::noinline]] bool is_in_library(const void* address) {
   for (size_t i = library_count; i-- > 0;)
     if (libraries[i].holds(address)) return true;
   return false;
 }
 
-bool is_served(const void* caller) {
+[[gnu::always_inline]] inline bool is_served(const void* caller) {
   return !has_stub || redirected_module.holds(caller) || is_in_library(caller);
 }
 
@@ -50,14 +51,23 @@ template <auto kWrapper, class... Arguments>
   if (!is_for_us(size)) [[likely]]
     return nullptr;
   const void* const caller = __builtin_return_address(0);
-  return std::has_single_bit(alignment) && is_served(caller)
+  return is_power_of_two(alignment) && is_served(caller)
              ? ompmem_mode_alloc(size, alignment, zeroed, caller)
              : nullptr;
 }
 
-void* wrap_malloc(size_t size) {
+void* wrap_malloc(size_t size);
+
+[[gnu::noinline]] void* malloc_slowly(size_t size) {
   if (void* block = try_allocate(size)) return block;
   return tracked(size, 1, false, [=] { return call_real<wrap_malloc>(size); });
+}
+
+// Every way out is a jump, so that each function sees the program as its caller.
+void* wrap_malloc(size_t size) {
+  if (is_for_us(size))
+    return has_stub ? malloc_slowly(size) : ompmem_mode_alloc_or(size, malloc_slowly);
+  return is_tracked(size) ? malloc_slowly(size) : call_real<wrap_malloc>(size);
 }
 
 void* wrap_calloc(size_t count, size_t size) {

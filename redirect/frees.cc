@@ -19,12 +19,18 @@ constinit Next<size_t(void*)> next_usable_size("malloc_usable_size");
 
 size_t size_if_ours(void* block) { return any_block_is_ours() ? ompmem_mode_size(block) : 0; }
 
+// For the first free, and those that looking up the next one makes.
+[[gnu::noinline]] void free_early(void* block, const void* caller) {
+  if (const auto next = next_free.get()) return ompmem_mode_free_or(block, next);
+  if (any_block_is_ours()) ompmem_mode_free(block, caller);
+}
+
 void redirect_free(void* block) {
-  if (any_block_is_ours() && ompmem_mode_free(block, __builtin_return_address(0))) return;
-  const auto next = next_free.get();
-  if (!next || (tracks_blocks() && ompmem_mode_forget(block, next))) return;
+  const auto next = next_free.known();
+  if (!next) [[unlikely]]
+    return free_early(block, __builtin_return_address(0));
   Bypass<redirect_free>::if_off_go_to(next);
-  next(block);
+  ompmem_mode_free_or(block, next);
 }
 
 // The next allocator could move or release the pages of a pinned block, so it gets a new request.

@@ -20,8 +20,10 @@ class Next {
  public:
   explicit constexpr Next(const char* name) : name_(name) {}
 
+  Function* known() const { return function_.load(std::memory_order_relaxed); }
+
   Function* get() {
-    Function* function = function_.load(std::memory_order_relaxed);
+    Function* function = known();
     return function || absent_.load(std::memory_order_relaxed) ? function : find();
   }
 
@@ -58,7 +60,8 @@ class Bypass<kRedirected> {
 
   // For kRedirected to call.
   static void if_off_go_to(Result (*next)(Arguments...)) {
-    if (ompmem_mode_state.is_off.load(std::memory_order_relaxed)) target_ = next;
+    if (ompmem_mode_state.is_off.load(std::memory_order_relaxed)) [[unlikely]]
+      target_ = next;
   }
 
  private:

@@ -9,7 +9,6 @@
 
 #include <malloc.h>
 
-#include <bit>
 #include <cstdlib>
 
 #include "libgomp/openmp/modes.h"

@@ -6,7 +6,7 @@ endif
 EXTRA_DIST += tools/ompmem.1
 tools_ompmem_CXXFLAGS = $(AM_CXXFLAGS) $(CLI11_CFLAGS) $(JSON_CFLAGS)
 tools_ompmem_LDADD = libgomp/libcore.la -ldl -lpthread
-tools_ompmem_CPPFLAGS = $(AM_CPPFLAGS) \
+%/ompmem-installation.o: AM_CPPFLAGS += \
   -DOMPMEM_BIN_TO_LIB="\"$$(realpath -ms --relative-to='$(bindir)' '$(libdir)')\""
 tools_ompmem_SOURCES = tools/info/facts.h tools/info/findings.cc tools/info/findings.h \
   tools/info/info.cc tools/info/info.h tools/info/machine.cc tools/info/probe.cc \

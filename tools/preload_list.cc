@@ -50,8 +50,10 @@ bool names_by_search_path(const std::string& directory) {
     throw std::runtime_error("the loader cannot preload from " + directory + ", because of the '" +
                              directory[at] + "'; move ompmem to a path without one");
   if (!has_space) return false;
-  const char* rest = getenv("LD_LIBRARY_PATH");
-  setenv("LD_LIBRARY_PATH", (rest && *rest ? directory + ":" + rest : directory).c_str(), 1);
+  const char* const value = getenv("LD_LIBRARY_PATH");
+  const std::string rest = value ? value : "";
+  if (!(rest + ":").starts_with(directory + ":"))
+    setenv("LD_LIBRARY_PATH", (rest.empty() ? directory : directory + ":" + rest).c_str(), 1);
   return true;
 }
 

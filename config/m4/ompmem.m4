@@ -25,6 +25,14 @@ AC_DEFUN([OMPMEM_WARNINGS], [
   AS_CASE(["$CXX $CXXFLAGS"], [*-fsanitize=*], [], [FRAME_BOUND=-Wframe-larger-than=3072])
   AC_SUBST([FRAME_BOUND])])
 
+# Intel's processors from Skylake to Cascade Lake decode a jump afresh each time if it touches a
+# 32-byte boundary. One such jump costs a cached allocation a tenth of its time.
+AC_DEFUN([OMPMEM_JUMP_PADDING_FLAG], [
+  AC_MSG_CHECKING([whether the assembler can pad jumps])
+  ompmem_flag=-Wa,-mbranches-within-32B-boundaries,-malign-branch=jcc+fused+jmp+call+ret+indirect
+  OMPMEM_TRY_CXXFLAGS([$ompmem_flag], [], [JUMP_PADDING=$ompmem_flag])
+  AC_SUBST([JUMP_PADDING])])
+
 # HOST_ONLY keeps GCC from running offload compilers, which may not suit the installed ptxas.
 AC_DEFUN([OMPMEM_HOST_ONLY_FLAG], [
   AC_MSG_CHECKING([whether $CXX accepts -foffload=disable])

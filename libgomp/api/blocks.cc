@@ -61,12 +61,13 @@ ompmem_status free_block(const Pool* only, void* address, const void* caller) {
 }
 
 [[gnu::noinline]] ompmem_status free_in(ompmem_pool pool, void* address, const void* caller) {
-  if (free_by_span(address, in_pool(address_of(pool)))) return OMPMEM_SUCCESS;
+  if (free_start_by_span(address, in_pool(address_of(pool)))) return OMPMEM_SUCCESS;
   return with(pool, [=](Pool& it) { return free_block(&it, address, caller); });
 }
 
 [[gnu::noinline]] ompmem_status free_in_any(void* address, const void* caller) {
-  return free_by_span(address, kInAnyPool) ? OMPMEM_SUCCESS : free_block(nullptr, address, caller);
+  return free_start_by_span(address, kInAnyPool) ? OMPMEM_SUCCESS
+                                                 : free_block(nullptr, address, caller);
 }
 
 // `mark(plugin, ordinal, marker)` calls the hook that `hook` names.
@@ -105,7 +106,7 @@ OMPMEM_EXPORT ompmem_status ompmem_pool_alloc(ompmem_pool pool, size_t size, voi
 OMPMEM_EXPORT ompmem_status ompmem_pool_aligned_alloc(ompmem_pool pool, size_t alignment,
                                                       size_t size, void** block) {
   // A class that is a multiple of an alignment has it.
-  if (block && openmp::has_row(alignment) &&
+  if (block && alignment <= pool::kPageSize && is_power_of_two(alignment) &&
       (*block = allocate_cached(address_of(pool), pool::last_byte(size, alignment) + 1))) [[likely]]
     return OMPMEM_SUCCESS;
   return allocate(pool, size, block, OMPMEM_CALLER, alignment);
@@ -157,15 +158,26 @@ OMPMEM_EXPORT ompmem_status ompmem_pool_usable_size(ompmem_pool pool, const void
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_pool_free(ompmem_pool pool, void* block) {
-  if (free_by_shortcut(block, in_pool(address_of(pool)))) [[likely]]
+  if (free_start_by_shortcut(block, in_pool(address_of(pool)))) [[likely]]
     return OMPMEM_SUCCESS;
   return free_in(pool, block, OMPMEM_CALLER);
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_free(void* block) {
-  if (free_by_shortcut(block, kInAnyPool)) [[likely]]
+  if (free_start_by_shortcut(block, kInAnyPool)) [[likely]]
     return OMPMEM_SUCCESS;
   return free_in_any(block, OMPMEM_CALLER);
+}
+
+// These two are <ompmem.hpp>'s.
+OMPMEM_EXPORT void* ompmem_detail_cached_alloc(ompmem_pool pool, size_t size) {
+  return allocate_cached(address_of(pool), size);
+}
+
+OMPMEM_EXPORT void ompmem_detail_free(void* block, ompmem_pool pool) {
+  if (pool::free_by_shortcut(block)) [[likely]]
+    return;
+  pool ? free_in(pool, block, OMPMEM_CALLER) : free_in_any(block, OMPMEM_CALLER);
 }
 
 OMPMEM_EXPORT ompmem_status ompmem_free_on_stream(void* block, void* stream) {

@@ -32,7 +32,7 @@ ompmem_status create(ompmem_provider provider, const ompmem_pool_config* theirs,
 }  // namespace
 
 OMPMEM_EXPORT ompmem_status ompmem_get_pool(ompmem_kind kind, int device, ompmem_pool* result) {
-  // Containers ask at each allocation, and the pools of these two kinds never change.
+  // Fortran asks at each allocation, and the pools of these two kinds never change.
   static constinit std::atomic<ompmem_pool> of_host[2] = {};
   const bool is_hosts = kind == OMPMEM_KIND_PAGEABLE || kind == OMPMEM_KIND_PINNED;
   std::atomic<ompmem_pool>& known = of_host[kind == OMPMEM_KIND_PINNED];

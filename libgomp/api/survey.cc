@@ -172,13 +172,14 @@ void survey_trials(const Listener& listener) {
 }  // namespace
 }  // namespace ompmem::api
 
-void ompmem_survey(const ompmem::api::Listener* listener) {
+void ompmem_survey(const ompmem::api::Listener* listener, ompmem::api::Depth depth) {
   using namespace ompmem;
   using namespace ompmem::api;
   survey_settings(*listener);
   listener->text(kSurveyStep, "loading the plugins and their drivers");
   survey_plugins(*listener);
-  listener->text(kSurveyStep, kStepAfterPlugins);
+  if (depth == Depth::kPlugins) return;
+  listener->text(kSurveyStep, "asking for the devices");
   survey_devices(*listener);
   listener->text(kSurveyStep, "choosing the backend");
   listener->text("/backend", page_locker().name());

@@ -15,9 +15,12 @@ struct Listener {
 
 // Where the text says what is being done.
 inline constexpr char kSurveyStep[] = "/probe/step";
-inline constexpr char kStepAfterPlugins[] = "asking for the devices";
+
+// A survey that stops once it knows the plugins opens no device.
+enum class Depth { kPlugins, kAll };
 
 }  // namespace ompmem::api
 
 // Loads the plugins, settles the backend, and tries each kind of memory on the default device.
-extern "C" [[gnu::visibility("default")]] void ompmem_survey(const ompmem::api::Listener* listener);
+extern "C" [[gnu::visibility("default")]] void ompmem_survey(const ompmem::api::Listener* listener,
+                                                             ompmem::api::Depth depth);

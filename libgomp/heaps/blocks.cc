@@ -71,8 +71,9 @@ bool staggers(const Pool& pool) {
 
 bool is_for_malloc(Pool& pool, const Request& request) {
   return !pool::is_small(request.size, std::max(request.alignment, pool.alignment())) &&
-         request.label.owner() != kPoolLabel.owner() && pool.is_builtin() && !pool.is_fenced() &&
-         !pool.is_watched() && pool.kind() == MemoryKind{} && malloc_blocks::are_available();
+         !request.may_be_plain && request.label.owner() != kPoolLabel.owner() &&
+         pool.is_builtin() && !pool.is_fenced() && !pool.is_watched() &&
+         pool.kind() == MemoryKind{} && malloc_blocks::are_available();
 }
 
 [[gnu::always_inline]] inline Allocation take(Pool& pool, const Request& request) {
@@ -88,8 +89,10 @@ bool is_for_malloc(Pool& pool, const Request& request) {
   if (is_for_malloc(pool, request))
     if (void* block = malloc_blocks::allocate(pool, {size, alignment, zeroed, label}))
       return {block};
-  const bool is_plain = may_be_plain && pool::is_small(size, alignment) &&
-                        (is_pools ? pool.is_cached() : allows_plain_lists());
+  // A pool has one set of lists for all its alignments.
+  const bool is_plain =
+      may_be_plain &&
+      (is_pools ? pool::is_small(size, alignment) && pool.is_cached() : allows_plain_lists());
   return pool.heap()->allocate(
       {size, alignment, zeroed, label.with_slack(pool::block_size(size, alignment) - size),
        is_plain ? pool.heap()->plain_lists(label) : nullptr, has_fallback, staggers(pool)});

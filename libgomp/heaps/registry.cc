@@ -17,13 +17,11 @@ ompmem_status fail_for_handle() {
   return fail(OMPMEM_ERROR_OUT_OF_MEMORY, "no room for another pool; destroy some");
 }
 
-PoolBins& fast_entry(Handle handle) { return fast_bins[handle % std::size(fast_bins)]; }
-
 void close_fast_path(Handle handle) {
-  PoolBins& entry = fast_entry(handle);
-  if (entry.handle != handle) return;
-  entry.bins = 0;
-  entry.handle = 0;
+  const size_t entry = fast_entry(handle);
+  if (fast_bins.handles[entry] != handle) return;
+  fast_bins.bins[entry] = 0;
+  fast_bins.handles[entry] = 0;
 }
 
 // Checks a configuration and fills in its defaults. This may call a driver.
@@ -43,7 +41,7 @@ ompmem_status complete(providers::Provider& provider, ompmem_pool_config& config
 
 }  // namespace
 
-constinit PoolBins fast_bins[] = {};
+constinit PoolBins fast_bins = {};
 
 void Pool::open(providers::Provider& provider, const ompmem_pool_config& config,
                 const Fence& fence) {
@@ -83,12 +81,13 @@ void Pool::decide_caching() {
   if (caching_ != Caching::kUndecided) return;
   const pool::CentralLists* lists = claim_bins() ? heap_->plain_lists(kPoolLabel) : nullptr;
   caching_ = lists ? Caching::kOn : Caching::kOff;
-  PoolBins& entry = fast_entry(handle_);
-  if (!lists || entry.handle != 0 || alignment() > pool::kPageSize || provider_->is_finalised())
+  const size_t entry = fast_entry(handle_);
+  if (!lists || fast_bins.handles[entry] != 0 || alignment() > pool::kPageSize ||
+      provider_->is_finalised())
     return;
-  entry.clears_by_memset = provider_->is_builtin() && kind().is_host_accessible();
-  entry.handle = handle_.load();
-  entry.bins = pool::bins_of(*lists, alignment());
+  fast_bins.clears_by_memset[entry] = provider_->is_builtin() && kind().is_host_accessible();
+  fast_bins.handles[entry] = handle_.load();
+  fast_bins.bins[entry] = pool::bins_of(*lists, alignment());
 }
 
 Handle Pool::handle() {

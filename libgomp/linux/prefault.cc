@@ -4,8 +4,7 @@
 
 #include <atomic>
 
-#include "libgomp/numa/node_policy.h"
-#include "libgomp/os/kernel_file.h"
+#include "libgomp/numa/node_survey.h"
 #include "libgomp/os/populate.h"
 #include "libgomp/runtimes/runtimes.h"
 #include "libgomp/support/bits.h"
@@ -20,18 +19,11 @@ constexpr size_t kLeastShare = 16 * kMiB;
 // The process in which a thread has helpers; a forked child's is another.
 constinit std::atomic<pid_t> busy_process{0};
 
-void keep_those_of(unsigned node, cpu_set_t& processors) {
-  const os::KernelFile<1024> list("/sys/devices/system/node/node%u/cpulist", node);
-  if (list.text().empty() && numa::allowed_nodes().count() < 2) return;
+void keep_those_of(int node, cpu_set_t& processors) {
   cpu_set_t local{};
-  for (Split run = split(trimmed(list.text()), ','); !run.before.empty();
-       run = split(run.after, ',')) {
-    const Split ends = split(run.before, '-');
-    const unsigned first = parse_integer<unsigned>(ends.before).value_or(CPU_SETSIZE);
-    const unsigned last = parse_integer<unsigned>(ends.after).value_or(first);
-    for (unsigned it = first; it <= last && it < CPU_SETSIZE; ++it) CPU_SET(it, &local);
-  }
-  CPU_AND(&processors, &processors, &local);
+  if (numa::for_each_cpu_of<1024>(node, CPU_SETSIZE, [&](int it) { CPU_SET(it, &local); }) ||
+      numa::allowed_nodes().count() > 1)
+    CPU_AND(&processors, &processors, &local);
 }
 
 }  // namespace
@@ -45,7 +37,7 @@ Prefault::Prefault(size_t size) {
     return;
   runtimes::add_bound_processors(processors_);
   CPU_CLR(own, &processors_);
-  if (CPU_COUNT(&processors_) != 0) keep_those_of(node, processors_);
+  if (CPU_COUNT(&processors_) != 0) keep_those_of(static_cast<int>(node), processors_);
   const size_t wanted = std::min<size_t>(CPU_COUNT(&processors_), size / kLeastShare - 1);
   if (const pid_t self = getpid(); wanted != 0 && busy_process.exchange(self) != self)
     helpers_ = wanted;

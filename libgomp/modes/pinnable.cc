@@ -17,6 +17,8 @@ namespace ompmem::modes::pinnable {
 
 using tracing::format::Obstacle;
 
+constinit std::atomic<uint32_t> filter[] = {};
+
 struct Range : AddressIndex::Entry {
   // A part is what one copy used of static data that is too sparse to pin whole.
   enum class Type : uint8_t { kBlock, kStatic, kPart, kMapped };
@@ -59,13 +61,6 @@ constinit std::atomic<size_t> most_bytes_in_use{0};
 constinit std::atomic<bool> has_lost_blocks{false};
 constinit std::atomic<unsigned> wasted_pins{0};
 constinit std::atomic<unsigned> forks_under_way{0};
-
-// Every free in the process asks, so counts by hash turn nearly all away with one load.
-constexpr unsigned kFilterBits = 12;
-constinit std::atomic<uint32_t> filter[1 << kFilterBits] = {};
-std::atomic<uint32_t>& filter_of(const void* block) {
-  return filter[address_of(block) * 0x9e3779b97f4a7c15 >> (64 - kFilterBits)];
-}
 
 Range* range_of(const AddressIndex::Found& found) { return static_cast<Range*>(found.original); }
 
@@ -270,7 +265,7 @@ void add_block(void* block, size_t size, const void* site) {
 }
 
 bool free_block(void* block, Free* free) {
-  if (filter_of(block).load(std::memory_order_relaxed) == 0) [[likely]]
+  if (!may_know(block)) [[likely]]
     return false;
   bool may_call_driver = false;
   {
@@ -293,7 +288,7 @@ bool free_block(void* block, Free* free) {
 }
 
 size_t pinned_size_or_forget(void* block) {
-  if (filter_of(block).load(std::memory_order_relaxed) == 0) [[likely]]
+  if (!may_know(block)) [[likely]]
     return 0;
   const EntryScope entry;
   if (Hold::any(Hold::kRecords)) return SIZE_MAX;  // It may be pinned.

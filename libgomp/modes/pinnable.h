@@ -4,7 +4,10 @@
 // a range is entered here only if its end is sure to be reported.
 #pragma once
 
+#include <atomic>
+
 #include "libgomp/offload/memory.h"
+#include "libgomp/support/bits.h"
 #include "libgomp/support/process.h"
 #include "libgomp/tracing/format.h"
 
@@ -18,6 +21,17 @@ bool free_block(void* block, Free* free);   // False leaves the block to the cal
 size_t pinned_size_or_forget(void* block);  // 0 if the block may be resized.
 void* reuse_block(size_t size, size_t alignment,
                   const void* site);  // A freed one that is still pinned, or null.
+
+// Every free in the process asks, so counts of the blocks by hash turn nearly all away with one
+// load.
+inline constexpr unsigned kFilterBits = 12;
+[[gnu::visibility("hidden")]] extern constinit std::atomic<uint32_t> filter[1 << kFilterBits];
+inline std::atomic<uint32_t>& filter_of(const void* block) {
+  return filter[address_of(block) * 0x9e3779b97f4a7c15 >> (64 - kFilterBits)];
+}
+inline bool may_know(const void* block) {
+  return filter_of(block).load(std::memory_order_relaxed) != 0;
+}
 
 struct Block {
   const void* begin;  // Null if there is none.

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "libgomp/numa/node_policy.h"
+#include "libgomp/os/kernel_file.h"
 #include "libgomp/support/text.h"
 
 namespace ompmem::numa {
@@ -44,6 +45,14 @@ void for_each_listed(std::string_view list, int limit, Visit visit) {
     if (!first || !last) continue;
     for (int number = *first; number <= *last && number < limit; ++number) visit(number);
   }
+}
+
+// Visits the node's CPUs below `limit`. False if the kernel lists none.
+template <size_t kMostBytes = PATH_MAX, class Visit>
+bool for_each_cpu_of(int node, int limit, Visit visit) {
+  const os::KernelFile<kMostBytes> list("/sys/devices/system/node/node%d/cpulist", node);
+  for_each_listed(list.text(), limit, visit);
+  return !list.text().empty();
 }
 
 }  // namespace ompmem::numa

@@ -49,8 +49,7 @@ void survey_with_sysfs(NodeSurvey& survey) {
     node.capacity = capacity_of(number);
     node.bandwidth = performance_of(number, "read_bandwidth");
     node.latency = performance_of(number, "read_latency");
-    const os::KernelFile cpus(OMPMEM_NODE_FILE("cpulist"), number);
-    for_each_listed(cpus.text(), NodeSurvey::kMostCpus, [&](int cpu) {
+    for_each_cpu_of(number, NodeSurvey::kMostCpus, [&](int cpu) {
       survey.home_of_cpu[cpu] = node.home = static_cast<int16_t>(number);
     });
   });

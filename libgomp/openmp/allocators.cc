@@ -110,7 +110,7 @@ class Registry {
     BinsByDevice* table = by_device[handle];
     if (!table && !(table = metadata::create_zeroed<BinsByDevice>())) return;
     table->default_device = device->routine;
-    table->bins[device->number][row] = bins;
+    table->bins[row][device->number] = bins;
     by_device[handle] = table;
   }
 
@@ -139,7 +139,7 @@ class Registry {
   // would OMPMEM_CHECK see the use of one after its destruction.
   static bool can_share(const Traits& traits) {
     return !watch::is_checking() && traits.pool_size == kNoPoolSize &&
-           traits.alignment <= pool::kPageSize && traits.fb_data < kFastHandles;
+           traits.alignment <= pool::kLargestPlainAlignment && traits.fb_data < kFastHandles;
   }
 
   // Live allocators; a predefined one counts from its first use on.
@@ -292,8 +292,10 @@ bool is_foreign(Handle handle) {
          handle % alignof(void*) == 0;
 }
 
-void open_fast_path(Handle handle, Allocator& allocator, size_t alignment) {
-  if (handle >= kFastHandles || !has_row(alignment)) return;
+void open_fast_path(Handle handle, Allocator& allocator, size_t size, size_t alignment) {
+  if (handle >= kFastHandles || !has_row(alignment) || size > pool::kLargestSmall ||
+      !heaps::allows_plain_lists())
+    return;
   const unsigned row = row_of(alignment);
   const BinRef known = current_bins(handle, row);
   if (known != kUnopened && (fixed_bins(handle, row) != kByDevice || by_device[handle])) return;

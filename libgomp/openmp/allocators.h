@@ -44,7 +44,7 @@ class alignas(kCacheLine) Allocator {
   // Threads have bins for only so many plain lists, and a machine may have many nodes.
   bool may_be_plain(const MemoryKind& kind, size_t size, size_t alignment) {
     return !is_private() && !kind.placement.follows_thread() && !kind.placement.divides_blocks() &&
-           pool::is_small(size, alignment) &&
+           pool::suits_plain_lists(size, alignment) &&
            (alignment == traits_.alignment || claim_row(row_of(alignment)));
   }
 
@@ -84,9 +84,8 @@ class alignas(kCacheLine) Allocator {
 // A handle that libgomp itself may have made: a pointer from malloc.
 bool is_foreign(Handle handle);
 
-// Lets calls with `handle`, which means `allocator`, take the fast path if they can. It
-// needs heaps::allows_plain_lists().
-void open_fast_path(Handle handle, Allocator& allocator, size_t alignment);
+// Lets such requests with `handle`, which means `allocator`, take the fast path if they can.
+void open_fast_path(Handle handle, Allocator& allocator, size_t size, size_t alignment);
 
 // From now on, what the handle means, or what the unified space means, depends on the thread.
 void close_fast_path(Handle handle);

@@ -99,10 +99,8 @@ void* allocate(size_t size, size_t alignment, Contents contents, Handle handle,
     return serve_without_locks({size, alignment, contents == Contents::kZeroed, caller});
   const Handle meant = handle == kNullAllocator ? default_allocator() : handle;
   Allocator* allocator = Allocator::find(meant);
-  if (allocator && size <= pool::kLargestSmall && heaps::allows_plain_lists()) {
-    open_fast_path(meant, *allocator, alignment);
-    if (handle != meant) open_fast_path(handle, *allocator, alignment);
-  }
+  if (allocator) open_fast_path(meant, *allocator, size, alignment);
+  if (allocator && handle != meant) open_fast_path(handle, *allocator, size, alignment);
   return serve_with_fallbacks(allocator, meant,
                               {size, alignment, contents == Contents::kZeroed, caller, meant});
 }
@@ -125,9 +123,8 @@ void* reallocate(void* block, size_t size, Handle handle, Handle free_handle, co
     report_error("omp_realloc: the allocator of %p has been destroyed; name another", block);
     return nullptr;
   }
-  if (allocator && !allocator->is_private() && size <= pool::kLargestSmall &&
-      heaps::allows_plain_lists())
-    open_fast_path(handle ? handle : allocator->handle(), *allocator, old.label.alignment());
+  if (allocator)
+    open_fast_path(handle ? handle : allocator->handle(), *allocator, size, old.label.alignment());
   const Handle asked = !handle && old.watched ? old.watched->record.allocator : handle;
   return serve_with_fallbacks(allocator, handle,
                               {size, old.label.alignment(), false, caller, asked}, &old);

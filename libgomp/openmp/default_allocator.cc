@@ -94,12 +94,7 @@ class Keeper {
   const Runtime& runtime() const { return *runtime_; }
   Handle untouched() const { return untouched_; }
 
-  // Null where nobody has set it.
-  Handle get() const {
-    const Handle stored = stored_in(*runtime_);
-    if (stored == untouched_) return kNullAllocator;
-    return stored == kUntouchedByChoice ? untouched_.load() : stored;
-  }
+  Handle get() const { return choice_in(stored_in(*runtime_), untouched_); }
 
   void set(Handle handle) const {
     store_in(*runtime_, handle == untouched_ ? kUntouchedByChoice : handle);

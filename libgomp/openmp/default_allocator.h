@@ -14,6 +14,15 @@ inline constexpr Handle kFirstSharedHandle = 256;  // Above all that compilers p
 // Stored in a runtime when the program chooses the very value that there means "untouched".
 inline constexpr Handle kUntouchedByChoice = kFirstSharedHandle - 1;
 
+// The choice that a runtime's value stands for; null where nobody has made one.
+constexpr Handle choice_in(Handle stored, Handle untouched) {
+  if (stored == untouched) [[unlikely]]
+    return kNullAllocator;
+  if (stored == kUntouchedByChoice) [[unlikely]]
+    return untouched;
+  return stored;
+}
+
 // Filled in while one runtime has all the values of the variable.
 struct QuickDefault {
   std::atomic<Handle (*)()> stored;
@@ -28,12 +37,11 @@ struct QuickDefault {
   const auto read = state.stored.load(std::memory_order_acquire);
   if (!read) [[unlikely]]
     return kNullAllocator;
-  const Handle stored = read(), untouched = state.untouched.load(std::memory_order_relaxed);
-  if (stored == untouched) [[unlikely]]
+  const Handle stored = read();
+  const Handle chosen = choice_in(stored, state.untouched.load(std::memory_order_relaxed));
+  if (chosen == kNullAllocator) [[unlikely]]
     return state.initial.load(std::memory_order_acquire);
-  if (stored == kUntouchedByChoice) [[unlikely]]
-    return untouched;
-  return stored;
+  return chosen;
 }
 
 // Reads OMPMEM_ALLOCATOR or OMP_ALLOCATOR, once. OpenMP ignores later changes to the environment.

@@ -116,12 +116,9 @@ OMPMEM_OF_SPACE(size_t, omp_get_memspace_pagesize, )
 OMPMEM_FOR_LIBOMP(SpaceHandle, omp_get_submemspace, ()) { return refuse_subspace(); }
 OMPMEM_FOR_LIBOMP(SpaceHandle, omp_get_submemspace_, ()) { return refuse_subspace(); }
 
-// What Clang emits, and libomp's own routines call. The first argument is libomp's number for the
-// thread. The first two serve allocate clauses and depend objects, whose code never tests for null.
+// The rest of what Clang emits, and libomp's own routines call. The first argument is libomp's
+// number for the thread. The first one serves allocate clauses, whose code never tests for null.
 // NOLINTBEGIN(bugprone-reserved-identifier)
-OMPMEM_EXPORT void* __kmpc_alloc(int, size_t size, Handle handle) {
-  return GOMP_alloc(1, size, handle);
-}
 OMPMEM_EXPORT void* __kmpc_aligned_alloc(int, size_t alignment, size_t size, Handle handle) {
   return GOMP_alloc(alignment, size, handle);
 }
@@ -131,7 +128,6 @@ OMPMEM_EXPORT void* __kmpc_calloc(int, size_t count, size_t size, Handle handle)
 OMPMEM_EXPORT void* __kmpc_realloc(int, void* block, size_t size, Handle to, Handle from) {
   return omp_realloc(block, size, to, from);
 }
-OMPMEM_EXPORT void __kmpc_free(int, void* block, Handle handle) { omp_free(block, handle); }
 
 OMPMEM_EXPORT Handle __kmpc_init_allocator(int, SpaceHandle space, int count, const Trait* list) {
   return omp_init_allocator(space, count, list);

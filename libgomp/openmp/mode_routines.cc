@@ -27,7 +27,8 @@ namespace {
 
 constinit std::atomic<Mode> mode{Mode::kNone};
 constinit std::atomic<Mode> expected_mode{Mode::kNone};
-constinit std::atomic<Handle> found_allocator{kNullAllocator};
+constexpr Handle kNotFound = kUntouchedByChoice;  // No fast path is ever opened for it.
+constinit std::atomic<Handle> found_allocator{kNotFound};
 
 const char* name_of(Mode it) { return it == Mode::kPinned ? "pinned" : "unified"; }
 
@@ -52,9 +53,11 @@ Handle find_allocator() {
   return found_allocator = mode == Mode::kUnified ? kUnifiedSharedMemAlloc : kPinnedMemAlloc;
 }
 
-// Null where mode_allocator() has more to do.
-Handle known_allocator() {
-  return DriverScope::is_inside() ? kNullAllocator : found_allocator.load();
+// kNotFound where mode_allocator() has more to do.
+[[gnu::always_inline]] inline Handle known_allocator() {
+  if (DriverScope::is_inside()) [[unlikely]]
+    return kNotFound;
+  return found_allocator.load();
 }
 
 bool may_be_ours(const void* block) {
@@ -64,25 +67,55 @@ bool may_be_ours(const void* block) {
 Handle mode_allocator() {
   if (DriverScope::is_inside()) return kNullAllocator;
   const Handle known = known_allocator();
-  return known && !plugins::were_dropped() ? known : find_allocator();
+  return known != kNotFound && !plugins::were_dropped() ? known : find_allocator();
 }
 
-[[gnu::noinline]] void* allocate_for_mode(size_t size, size_t alignment, bool zeroed,
-                                          const void* caller) {
-  const Contents contents = zeroed ? Contents::kZeroed : Contents::kAny;
-  if (const Handle known = known_allocator(); known && has_row(alignment))
-    if (void* block = allocate_cached(size, row_of(alignment), contents, known)) return block;
+template <Contents kContents, class Alignment>
+[[gnu::noinline]] void* allocate_for_mode(size_t size, Handle, const void* caller,
+                                          Alignment alignment) {
   const EntryScope entry;
   if (entry.interrupts()) return nullptr;
   const Handle handle = size <= pool::kLargestRequest ? mode_allocator() : kNullAllocator;
   if (handle == kNullAllocator) return nullptr;
   const tracing::FallbackFollows plain_malloc;
   const heaps::malloc_blocks::Unavailable not_seen_by_free;
-  return allocate(size, alignment, contents, handle, caller);
+  return allocate(size, alignment, kContents, handle, caller);
+}
+
+template <Contents kContents, class Alignment>
+[[gnu::always_inline]] inline void* allocate_any(size_t size, const void* caller,
+                                                 Alignment alignment) {
+  constexpr auto kSlow = allocate_for_mode<kContents, Alignment>;
+  if (!has_row(alignment)) return kSlow(size, kNotFound, caller, alignment);
+  return FastPath<kContents, kSlow, const void*, Alignment>::allocate(size, known_allocator(),
+                                                                      caller, alignment);
+}
+
+using Malloc = void*(size_t);
+
+[[gnu::always_inline]] inline void* pass_on(size_t size, Handle, Malloc* otherwise,
+                                            LeastAlignment) {
+  return otherwise(size);
 }
 
 [[gnu::noinline]] bool free_for_mode(void* block, const void* caller) {
   return may_be_ours(block) && deallocate_if_ours(block, kNullAllocator, caller);
+}
+
+[[gnu::noinline]] void free_or_pass_on(void* block, void (*next)(void*), const void* caller) {
+  if (!(ompmem_mode_state.has_blocks && ompmem_mode_free(block, caller)) &&
+      !modes::pinnable::free_block(block, next))
+    next(block);
+}
+
+// Nearly all of the next allocator's blocks leave here, without a frame.
+[[gnu::noinline]] void free_uncached(void* block, void (*next)(void*), const void* caller) {
+  const bool may_be_in_heap =
+      ompmem_mode_state.has_blocks.load(std::memory_order_relaxed) &&
+      (watch::level != watch::Level::kOff || pool::page_map::span_of(block));
+  if (may_be_in_heap || modes::pinnable::may_know(block)) [[unlikely]]
+    return free_or_pass_on(block, next, caller);
+  next(block);
 }
 
 }  // namespace
@@ -140,16 +173,18 @@ void ompmem_mode_start(Mode wanted, Redirect redirect) {
 }
 
 void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* caller) {
-  if (const Handle known = known_allocator(); known && alignment <= pool::kMinAlignment && !zeroed)
-    if (void* block = allocate_fixed(size, 0, known)) [[likely]]
-      return block;
-  return allocate_for_mode(size, alignment, zeroed, caller);
+  if (zeroed) return allocate_any<Contents::kZeroed>(size, caller, alignment);
+  if (alignment != 1) return allocate_any<Contents::kAny>(size, caller, alignment);
+  return allocate_any<Contents::kAny>(size, caller, LeastAlignment{});
+}
+
+void* ompmem_mode_alloc_or(size_t size, Malloc* otherwise) {
+  return FastPath<Contents::kAny, pass_on, Malloc*>::allocate(size, known_allocator(), otherwise);
 }
 
 void* ompmem_mode_realloc(void* block, size_t size, const void* caller) {
   const auto release = [=](void* old) { free_for_mode(old, caller); };
-  if (const Handle known = known_allocator())
-    if (void* resized = reallocate_cached(block, size, known, release)) return resized;
+  if (void* resized = reallocate_cached(block, size, known_allocator(), release)) return resized;
   const EntryScope entry;
   if (entry.interrupts()) return nullptr;
   const Handle handle = mode_allocator();
@@ -166,10 +201,14 @@ size_t ompmem_mode_size(void* block) {
 }
 
 bool ompmem_mode_free(void* block, const void* caller) {
-  // Threads without a cache share their flags, so a block of malloc's must not reach them.
-  if (const uint16_t bin = pool::page_map::bin_of(block); bin != 0 && pool::free_to_bin(bin, block))
-    return true;
-  return free_for_mode(block, caller);
+  return pool::free_to_cache(block) || free_for_mode(block, caller);
+}
+
+void ompmem_mode_free_or(void* block, void (*next)(void*)) {
+  const size_t bin = pool::page_map::bin_by_shortcut(block);
+  if (!pool::page_map::has_shortcut(block) || bin == 0 || !pool::free_to_bin(bin, block))
+      [[unlikely]]
+    free_uncached(block, next, OMPMEM_CALLER);
 }
 
 void ompmem_mode_start_tracking(Mode wanted) {

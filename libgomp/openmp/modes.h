@@ -35,6 +35,9 @@ void ompmem_mode_expect(ompmem::openmp::Mode mode);
 void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* caller);
 void* ompmem_mode_realloc(void* our_block, size_t size, const void* caller);
 
+// A block that the thread has at hand, or else a jump to `otherwise`.
+void* ompmem_mode_alloc_or(size_t size, void* (*otherwise)(size_t));
+
 // 0 and false for a block that is not ours.
 size_t ompmem_mode_size(void* block);
 bool ompmem_mode_free(void* block, const void* caller);
@@ -53,6 +56,9 @@ void* ompmem_mode_reuse(size_t size, size_t alignment, const void* caller);
 
 // Before any block's free. After true it is the runtime's, which will give it to `free`.
 bool ompmem_mode_forget(void* block, void (*free)(void*));
+
+// All of a free: ompmem_mode_free, then ompmem_mode_forget, then a jump to `next`.
+void ompmem_mode_free_or(void* block, void (*next)(void*));
 
 // Before any block's realloc. Unless it gives 0, the block must be copied and freed instead.
 size_t ompmem_mode_pinned_size(void* block);

@@ -21,39 +21,60 @@ using namespace ompmem::openmp;
 
 namespace {
 
-// The entry points try allocate_fixed() themselves. These keep the registers that the rest needs
-// out of it.
-template <Contents kContents>
-[[gnu::noinline]] void* allocate_any(size_t size, Handle handle, const void* caller) {
-  if (void* block = allocate_cached(size, 0, kContents, handle)) [[likely]]
-    return block;
-  return allocate(size, 1, kContents, handle, caller);
+struct Caller {
+  [[gnu::always_inline]] operator const void*() const { return OMPMEM_CALLER; }
+};
+
+template <Contents kContents, class Alignment>
+[[gnu::noinline]] void* allocate_slowly(size_t size, Handle handle, const void* caller,
+                                        Alignment alignment) {
+  return allocate(size, alignment, kContents, handle, caller);
 }
 
-[[gnu::noinline]] void* allocate_aligned(size_t alignment, size_t size, Handle handle,
-                                         const void* caller, Contents contents,
-                                         const char* routine) {
-  if (has_row(alignment))
-    if (void* block = allocate_cached(size, row_of(alignment), contents, handle)) return block;
+template <class Alignment>
+[[gnu::noinline]] void* allocate_or_exit(size_t size, Handle handle, const void* caller,
+                                         Alignment alignment) {
+  void* block = allocate(size, alignment, Contents::kAny, handle, caller);
+  if (!block && size != 0)
+    exit_with("out of memory allocating %zu bytes for an allocate clause", size);
+  return block;
+}
+
+template <Contents kContents, class Alignment = LeastAlignment>
+using ForRoutine =
+    FastPath<kContents, allocate_slowly<kContents, Alignment>, const void*, Alignment>;
+
+template <class Alignment = LeastAlignment>
+using ForClause = FastPath<Contents::kAny, allocate_or_exit<Alignment>, const void*, Alignment>;
+
+[[gnu::noinline]] void* allocate_without_row(size_t alignment, size_t size, Handle handle,
+                                             const void* caller, Contents contents,
+                                             const char* routine) {
   if (is_power_of_two(alignment)) return allocate(size, alignment, contents, handle, caller);
   report_error("%s: the alignment is %zu, but must be a power of two", routine, alignment);
   return nullptr;
 }
 
+[[gnu::noinline]] void* allocate_aligned_for_clause(size_t alignment, size_t size, Handle handle,
+                                                    const void* caller) {
+  if (has_row(alignment)) return ForClause<size_t>::allocate(size, handle, caller, alignment);
+  if (!is_power_of_two(alignment))
+    exit_with("allocate clause: the alignment is %zu, but must be a power of two", alignment);
+  return allocate_or_exit(size, handle, caller, alignment);
+}
+
 [[gnu::noinline]] void free_uncached(void* block, Handle handle, const void* caller) {
-  if (watch::is_on() || !pool::ThreadCache::push_with_credit(block, handle))
+  if (!pool::free_to_cache(block) &&
+      (watch::is_on() || !pool::ThreadCache::push_with_credit(block, handle)))
     deallocate(block, handle, caller);
 }
 
-[[gnu::noinline]] void* allocate_for_clause(size_t alignment, size_t size, Handle handle,
-                                            const void* caller) {
-  void* block =
-      alignment <= pool::kMinAlignment
-          ? allocate_any<Contents::kAny>(size, handle, caller)
-          : allocate_aligned(alignment, size, handle, caller, Contents::kAny, "allocate clause");
-  if (!block && size != 0)
-    exit_with("out of memory allocating %zu bytes for an allocate clause", size);
-  return block;
+[[gnu::noinline]] void* reallocate_any(void* block, size_t size, Handle handle, Handle free_handle,
+                                       const void* caller) {
+  const auto release = [=](void* old) { deallocate(old, free_handle, caller); };
+  if (void* resized = reallocate_cached(block, size, handle, release)) return resized;
+  return block ? reallocate(block, size, handle, free_handle, caller)
+               : ForRoutine<Contents::kAny>::allocate(size, handle, caller);
 }
 
 bool is_list(int64_t count, const Trait* list) { return count == 0 || (count > 0 && list); }
@@ -119,57 +140,62 @@ int pause_and_trim(Pause pause) {
 }
 
 [[gnu::always_inline]] inline void free_block(void* block, Handle handle) {
-  if (!pool::free_to_cache(block)) [[unlikely]]
+  if (!pool::free_by_shortcut(block)) [[unlikely]]
     free_uncached(block, handle, OMPMEM_CALLER);
+}
+
+template <Contents kContents>
+[[gnu::always_inline]] inline void* allocate_aligned(size_t alignment, size_t size, Handle handle,
+                                                     const char* routine) {
+  if (!has_row(alignment)) [[unlikely]]
+    return allocate_without_row(alignment, size, handle, OMPMEM_CALLER, kContents, routine);
+  return ForRoutine<kContents, size_t>::allocate(size, handle, Caller(), alignment);
 }
 
 }  // namespace
 
 OMPMEM_EXPORT void* omp_alloc(size_t size, Handle handle) {
-  if (void* block = allocate_fixed(size, 0, handle)) [[likely]]
-    return block;
-  return allocate_any<Contents::kAny>(size, handle, OMPMEM_CALLER);
+  return ForRoutine<Contents::kAny>::allocate(size, handle, Caller());
 }
 
 OMPMEM_EXPORT void omp_free(void* block, Handle handle) { free_block(block, handle); }
 
 OMPMEM_EXPORT void* omp_aligned_alloc(size_t alignment, size_t size, Handle handle) {
-  if (has_row(alignment)) [[likely]]
-    if (void* block = allocate_fixed(size, row_of(alignment), handle)) [[likely]]
-      return block;
-  return allocate_aligned(alignment, size, handle, OMPMEM_CALLER, Contents::kAny,
-                          "omp_aligned_alloc");
+  return allocate_aligned<Contents::kAny>(alignment, size, handle, "omp_aligned_alloc");
 }
 
 OMPMEM_EXPORT void* omp_calloc(size_t count, size_t size, Handle handle) {
-  size = saturating_product(count, size);
-  if (void* block = allocate_fixed(size, 0, handle)) [[likely]]
-    return memset(block, 0, size);
-  return allocate_any<Contents::kZeroed>(size, handle, OMPMEM_CALLER);
+  return ForRoutine<Contents::kZeroed>::allocate(saturating_product(count, size), handle, Caller());
 }
 
 OMPMEM_EXPORT void* omp_aligned_calloc(size_t alignment, size_t count, size_t size, Handle handle) {
-  return allocate_aligned(alignment, saturating_product(count, size), handle, OMPMEM_CALLER,
-                          Contents::kZeroed, "omp_aligned_calloc");
+  return allocate_aligned<Contents::kZeroed>(alignment, saturating_product(count, size), handle,
+                                             "omp_aligned_calloc");
 }
 
 OMPMEM_EXPORT void* omp_realloc(void* block, size_t size, Handle handle, Handle free_handle) {
-  const void* const caller = OMPMEM_CALLER;
-  const auto release = [=](void* old) { deallocate(old, free_handle, caller); };
-  if (void* resized = reallocate_cached(block, size, handle, release)) [[likely]]
+  // No check looks at the allocator of a block that may go to a bin.
+  const auto release = [](void* old) { deallocate(old, kNullAllocator, nullptr); };
+  if (void* resized = reallocate_in_lists(block, size, handle, release)) [[likely]]
     return resized;
-  return block ? reallocate(block, size, handle, free_handle, caller)
-               : allocate_any<Contents::kAny>(size, handle, caller);
+  return reallocate_any(block, size, handle, free_handle, OMPMEM_CALLER);
 }
 
 OMPMEM_EXPORT void* GOMP_alloc(size_t alignment, size_t size, Handle handle) {
-  if (alignment <= pool::kMinAlignment) [[likely]]
-    if (void* block = allocate_fixed(size, 0, handle)) [[likely]]
-      return block;
-  return allocate_for_clause(alignment, size, handle, OMPMEM_CALLER);
+  if (alignment > pool::kMinAlignment) [[unlikely]]
+    return allocate_aligned_for_clause(alignment, size, handle, OMPMEM_CALLER);
+  return ForClause<>::allocate(size, handle, Caller());
 }
 
 OMPMEM_EXPORT void GOMP_free(void* block, Handle handle) { free_block(block, handle); }
+
+// What Clang emits most. The first argument is libomp's number for the thread.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+OMPMEM_EXPORT void* __kmpc_alloc(int, size_t size, Handle handle) {
+  return ForClause<>::allocate(size, handle, Caller());
+}
+OMPMEM_EXPORT void __kmpc_free(int, void* block, Handle handle) { free_block(block, handle); }
+// NOLINTEND(bugprone-reserved-identifier)
 
 OMPMEM_EXPORT Handle omp_init_allocator(SpaceHandle space, int count, const Trait* traits) {
   return init_allocator(space, count, traits);

@@ -126,7 +126,7 @@ class Selector {
   // The pool has no traits but its alignment, and its memory is one device's alone.
   Handle scratch_pool() const {
     const std::optional<ChosenSpace>& space = asked_.space;
-    if (!space || space->has_host || !std::has_single_bit(space->devices) || asked_.is_for_all ||
+    if (!space || space->has_host || !is_power_of_two(space->devices) || asked_.is_for_all ||
         asked_.coherence != 0 || traits_.kind.pinned || traits_.pool_size != kNoPoolSize ||
         traits_.fallback != kNullFb || traits_.alignment > heaps::kDeviceAlignment)
       return kNullAllocator;

@@ -101,7 +101,7 @@ const Entry* find_named(const Entry (&table)[kCount], std::string_view name) {
 
 bool is_valid(const Trait& trait) {
   switch (trait.key) {
-    case kAlignment: return std::has_single_bit(trait.value);
+    case kAlignment: return is_power_of_two(trait.value);
     case kPoolSize:
     case kPartSize: return trait.value != 0;
     case kFbData:

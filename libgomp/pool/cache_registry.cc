@@ -74,7 +74,7 @@ ThreadCache* ThreadCache::create() {
 void ThreadCache::destroy() {
   for (size_t index = 0; index < size_t{room_} * kClassCount; ++index)
     if (const size_t count = history_[index].slot_count)
-      metadata::destroy(bins_[index].slots(), count);
+      metadata::destroy(bins_[index].slots, count);
   use_credits(first_credits_, kFirstCredits);
   metadata::free(this, size_for(room_));
 }
@@ -210,7 +210,7 @@ void ThreadCache::count_all(const RegistryLock& lock, uint16_t account, Statisti
       lock, [=](ThreadCache& cache) { return cache.accounts_[account].granted.load() != 0; },
       [&](ThreadCache& cache) {
         cache.for_each_bin(account, [&](CentralLists&, SizeClass size_class, const Bin& bin) {
-          statistics.requests += bin.pops();
+          statistics.requests += bin.pops;
           statistics.free += bin.count() * kClassSize[size_class];
         });
       });
@@ -220,9 +220,9 @@ void ThreadCache::empty(uint16_t account, bool return_blocks) {
   for_each_bin(account, [&](CentralLists& lists, SizeClass size_class, Bin& bin) {
     // Whoever empties a cache releases the excess afterwards.
     if (return_blocks && bin.count() != 0)
-      (void)lists.put(size_class, {bin.slots() + 1, bin.count()});
-    lists.cached_requests += bin.pops();
-    bin = {.top = nullptr, .cursor = bin.slots(), .limit = bin.slots(), .tally = 0};
+      (void)lists.put(size_class, {bin.slots + 1, bin.count()});
+    lists.cached_requests += bin.pops;
+    bin = {.cursor = bin.slots, .slots = bin.slots, .limit = bin.slots, .pops = 0};
     history_[lists.first_bin + size_class].last_miss = Miss::kNone;
   });
   accounts_[account].granted.store(0, std::memory_order_relaxed);

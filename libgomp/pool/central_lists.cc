@@ -39,10 +39,13 @@ CentralLists::Taken CentralLists::take(SizeClass size_class, std::span<void*> bl
     if (!spans.partial.empty() || !spans.unused.empty()) return take_from_partial(spans, blocks);
     held = spans.held;
   }
-  const TakenSpan fresh = extents().take({.use = Use::kSmall,
-                                          .size = next_span_size(size_class, held),
-                                          .block = kClassSize[size_class],
-                                          .level = level});
+  const size_t block = kClassSize[size_class];
+  const TakenSpan fresh =
+      extents().take({.use = Use::kSmall,
+                      .size = stride(size_class) > block ? block : next_span_size(size_class, held),
+                      .block = block,
+                      .alignment = std::max(alignment(), kPageSize),
+                      .level = level});
   if (!fresh.span) return {.failure = fresh.failure};
   if (!format(fresh.span, size_class, fresh.dirty_size)) {
     if (extents().put(fresh.span)) extents().release_excess();

@@ -43,6 +43,13 @@ class CentralLists {
   void on_fork(ForkPhase phase);
 
   bool is_plain_for(Label label) const { return !setup_.labelled && setup_.label == label; }
+  size_t alignment() const { return setup_.label.alignment(); }
+
+  // The bytes of a chunk that one block may keep from other use.
+  size_t stride(SizeClass size_class) const {
+    return align_up(kClassSize[size_class], alignment());
+  }
+
   Extents& extents() const { return *setup_.extents; }
 
   // Set once, by ThreadCache::enroll(). Both stay 0 for lists that threads do not cache.

@@ -60,7 +60,7 @@ TakenSpan Extents::reuse(const SpanRequest& request) {
                : span.size <= std::max(policy_.max_large_chunk, 16 * request.size);
   };
   const auto fits_fewer_blocks = [&](const Span& span) {
-    if (span.size >= request.size) return false;
+    if (span.size >= request.size || !is_aligned(span.base, request.alignment)) return false;
     const size_t size = whole_blocks(span.size, request.block);
     return request.is_thorough() || size % request.block <= size / 32;
   };

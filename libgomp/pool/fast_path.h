@@ -5,36 +5,42 @@
 
 namespace ompmem::pool {
 
-// The first bin of some plain lists in the upper half, the blocks' alignment minus one in the
-// lower. One whose upper half is 0 leads to the first bins, which are always empty.
-using BinRef = uint32_t;
+// The place of some plain lists' first bin in the upper half, and in the lower a mask that rounds a
+// request up to their alignment. 0 leads to the first bins, which are always empty.
+using BinRef = uint64_t;
+
+// From this mask on, no request is small.
+inline constexpr BinRef kNoBins = kLargestSmall;
 
 inline BinRef bins_of(const CentralLists& lists, size_t alignment) {
-  return BinRef{lists.first_bin} << 16 | (alignment - 1);
+  return BinRef{ThreadCache::place_of(lists.first_bin)} << 32 |
+         (std::min(alignment, kPageSize) - 1);
 }
 
-constexpr unsigned first_bin_of(BinRef bins) { return bins >> 16; }
+constexpr unsigned first_bin_of(BinRef bins) { return (bins >> 32) / ThreadCache::place_of(1); }
+
+constexpr size_t last_byte_by(BinRef bins, size_t size) {
+  return (size - 1) | static_cast<uint32_t>(bins);
+}
+
+inline constexpr auto kPlaceOfUnit = [] {
+  std::array<uint16_t, kClassOfUnit.size()> places{};
+  for (size_t unit = 0; unit < places.size(); ++unit)
+    places[unit] = ThreadCache::place_of(kClassOfUnit[unit]);
+  return places;
+}();
+
+// For a last byte below kLargestSmall.
+[[gnu::always_inline]] inline void* pop_by(BinRef bins, size_t last_byte) {
+  return ThreadCache::pop_at((bins >> 32) + kPlaceOfUnit[last_byte / kMinAlignment]);
+}
 
 // A cached block, or null if the request needs the slow path.
 [[gnu::always_inline]] inline void* allocate_by(BinRef bins, size_t size) {
-  size_t last_byte = size - 1;
-  // A branch, so that the size class need not wait for `bins`.
-  if ((bins & 0xffff) >= kMinAlignment) [[unlikely]] {
-    if (first_bin_of(bins) == 0) return nullptr;
-    last_byte |= bins & 0xffff;
-    __asm__("" : "+r"(last_byte));
-  }
+  const size_t last_byte = last_byte_by(bins, size);
   if (last_byte >= kLargestSmall) [[unlikely]]
     return nullptr;
-  return ThreadCache::pop(first_bin_of(bins) + class_of(last_byte));
-}
-
-// The same where the lists are likely to be aligned beyond the least.
-[[gnu::always_inline]] inline void* allocate_aligned_by(BinRef bins, size_t size) {
-  const size_t last_byte = (size - 1) | (bins & 0xffff);
-  if (last_byte >= kLargestSmall) [[unlikely]]
-    return nullptr;
-  return ThreadCache::pop(first_bin_of(bins) + class_of(last_byte));
+  return pop_by(bins, last_byte);
 }
 
 // The span of a small block of plain lists that starts there, and may go to a bin; else null.

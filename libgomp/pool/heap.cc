@@ -151,7 +151,7 @@ Failure Heap::with_retries(Attempt attempt) {
 
 [[gnu::always_inline]] inline Heap::Result Heap::take_cached(const Request& request) {
   const CentralLists& lists = request.plain_lists ? *request.plain_lists : labelled_lists_;
-  const SizeClass size_class = class_of(last_byte(request.size, request.alignment));
+  const SizeClass size_class = class_for(request.size, request.alignment);
   void* block = ThreadCache::pop(lists.first_bin + size_class);
   if (block && !request.plain_lists)
     page_map::labelled_page_of(block).label(block, size_class) = request.label;
@@ -159,7 +159,7 @@ Failure Heap::with_retries(Attempt attempt) {
 }
 
 Allocation Heap::allocate(const Request& request) {
-  const bool is_small_block = is_small(request.size, request.alignment);
+  const bool is_small_block = request.plain_lists || is_small(request.size, request.alignment);
   Result result = is_small_block ? take_cached(request) : Result{};
   const auto attempt = [&](RetryLevel level) {
     result = is_small_block ? allocate_small(request, level) : allocate_large(request, level);
@@ -169,8 +169,7 @@ Allocation Heap::allocate(const Request& request) {
     pending_frees_->release_for(request.size);
   Shortage& shortage = extents_.shortage();
   if (!result.block && request.has_fallback && shortage.is_storm()) [[unlikely]] {
-    const unsigned kind =
-        is_small_block ? class_of(last_byte(request.size, request.alignment)) : kClassCount;
+    const unsigned kind = is_small_block ? class_for(request.size, request.alignment) : kClassCount;
     if (shortage.lacks(kind) || attempt(RetryLevel::kReuse)) {
       if (is_small_block) shortage.note_lack(kind);
       return {nullptr, Failure::shortage(Cause::kRepeated)};
@@ -221,7 +220,7 @@ Heap::Result Heap::allocate_small(const Request& request, RetryLevel level) {
   if (const Result cached = take_cached(request); cached.block) return cached;
   // A cached block counts as dirty, so whole pages that may need no clearing come one by one.
   const Result result = refill(request.plain_lists ? *request.plain_lists : labelled_lists_,
-                               class_of(last_byte(request.size, request.alignment)),
+                               class_for(request.size, request.alignment),
                                request.zeroed && request.size >= kPageSize, level);
   if (result.block && !request.plain_lists)
     page_map::span_of(result.block)->label_of(result.block) = request.label;

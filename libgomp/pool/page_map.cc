@@ -18,9 +18,10 @@ Node* ensure(std::atomic<Node*>& slot, Node*& spare) {
 }
 
 void claim_shortcut(const void* page, Leaf* leaf) {
-  const size_t slot = leaf_number(page) % kShortcuts;
-  uintptr_t holder = shortcuts.claims[slot].load(std::memory_order_relaxed);
-  if (holder == 0 && shortcuts.claims[slot].compare_exchange_strong(holder, claim_of(page)))
+  const size_t slot = shortcut_of(page);
+  const std::atomic_ref claim(shortcuts.claims[slot]);
+  if (uintptr_t holder = claim;
+      holder == 0 && claim.compare_exchange_strong(holder, claim_of(page)))
     shortcuts.leaves[slot].store(leaf, std::memory_order_release);
 }
 
@@ -30,9 +31,7 @@ void set_bin(Leaf& leaf, const char* page, const Span& span, uint16_t bin) {
   if (span.labels)
     leaf.labelled[index].store({&span.label_of(page), bin}, std::memory_order_relaxed);
   else
-    (has_shortcut(page) ? std::atomic_ref(shortcuts.bins[shortcut_index(page)])
-                        : std::atomic_ref(leaf.bins[index]))
-        .store(bin, std::memory_order_relaxed);
+    poke(has_shortcut(page) ? shortcuts.bins[shortcut_index(page)] : leaf.bins[index], bin);
 }
 
 void set_small(const Span& span, Span* entry) {
@@ -40,9 +39,11 @@ void set_small(const Span& span, Span* entry) {
     Leaf* leaf = leaf_of(page);
     claim_shortcut(page, leaf);
     leaf->spans[index_at(page, 0)].store(entry, std::memory_order_relaxed);
-    if (entry && has_shortcut(page))
-      std::atomic_ref(shortcuts.phases[shortcut_index(page)])
-          .store((page - span.base) % span.block_size, std::memory_order_relaxed);
+    if (entry && has_shortcut(page)) {
+      const size_t index = shortcut_index(page);
+      poke(shortcuts.starts[index], address_of(page) - (page - span.base) % span.block_size);
+      poke(shortcuts.classes[index], span.size_class);
+    }
     set_bin(*leaf, page, span, entry ? span.bin : 0);
   }
 }

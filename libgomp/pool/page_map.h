@@ -8,6 +8,7 @@
 #include <iterator>
 
 #include "libgomp/pool/span.h"
+#include "libgomp/support/peek.h"
 
 namespace ompmem::pool::page_map {
 
@@ -51,17 +52,13 @@ struct Branch {
 // their bins in a table that the address alone indexes. A claim is for good.
 inline constexpr size_t kShortcuts = 16;  // A program's own mlockall pays for the table.
 struct Shortcuts {
-  std::atomic<uintptr_t> claims[kShortcuts];  // The leaf's last address.
-  std::atomic<Leaf*> leaves[kShortcuts];      // Null for a moment after the claim.
-  // Reached through atomic_ref, since Clang will not constant-initialise so many atomics.
+  uintptr_t claims[kShortcuts];           // The number of the leaf's last page.
+  std::atomic<Leaf*> leaves[kShortcuts];  // Null for a moment after the claim.
   uint16_t bins[kShortcuts * kFanOut];
-  uint16_t phases[kShortcuts * kFanOut];  // How far into a block the page starts.
+  uint16_t starts[kShortcuts * kFanOut];  // The low bits of the block in which the page starts.
+  uint8_t classes[kShortcuts * kFanOut];
 };
 [[gnu::visibility("hidden")]] extern constinit Shortcuts shortcuts;
-
-inline uintptr_t leaf_number(const void* address) {
-  return address_of(address) >> (kPageShift + kLevelBits);
-}
 
 // The address's index at a level: 0 is the leaf. At level 2, the root, it may be out of range.
 inline size_t index_at(const void* address, unsigned level) {
@@ -70,18 +67,27 @@ inline size_t index_at(const void* address, unsigned level) {
 }
 
 inline uintptr_t claim_of(const void* address) {
-  return address_of(address) | (kFanOut * kPageSize - 1);
+  return address_of(address) >> kPageShift | (kFanOut - 1);
+}
+
+inline size_t shortcut_index(const void* address) {
+  return (address_of(address) >> kPageShift) % std::size(shortcuts.bins);
+}
+
+inline size_t shortcut_of(const void* address) {
+  size_t index = shortcut_index(address);
+  __asm__("" : "+r"(index));  // Or GCC would start again from the address.
+  return index / kFanOut;
 }
 
 inline bool has_shortcut(const void* address) {
-  return shortcuts.claims[leaf_number(address) % kShortcuts].load(std::memory_order_relaxed) ==
-         claim_of(address);
+  return peek(shortcuts.claims[shortcut_of(address)]) == claim_of(address);
 }
 
 inline Leaf* leaf_of(const void* address) {
   if (has_shortcut(address)) [[likely]]
-    if (Leaf* leaf = shortcuts.leaves[leaf_number(address) % kShortcuts].load(
-            std::memory_order_acquire)) [[likely]]
+    if (Leaf* leaf = shortcuts.leaves[shortcut_of(address)].load(std::memory_order_acquire))
+        [[likely]]
       return leaf;
   if (index_at(address, 2) >= kFanOut) [[unlikely]]
     return nullptr;
@@ -91,12 +97,8 @@ inline Leaf* leaf_of(const void* address) {
   return branch->leaves[index_at(address, 1)].load(std::memory_order_acquire);
 }
 
-inline size_t shortcut_index(const void* address) {
-  return (address_of(address) >> kPageShift) % std::size(shortcuts.bins);
-}
-
-inline uint16_t bin_by_shortcut(const void* address) {
-  return std::atomic_ref(shortcuts.bins[shortcut_index(address)]).load(std::memory_order_relaxed);
+inline size_t bin_by_shortcut(const void* address) {
+  return peek(shortcuts.bins[shortcut_index(address)]);
 }
 
 // 0 for an address that is not the pool's, too.
@@ -104,8 +106,7 @@ inline uint16_t bin_by_shortcut(const void* address) {
   if (has_shortcut(address)) [[likely]]
     return bin_by_shortcut(address);
   Leaf* leaf = leaf_of(address);
-  return leaf ? std::atomic_ref(leaf->bins[index_at(address, 0)]).load(std::memory_order_relaxed)
-              : 0;
+  return leaf ? peek(leaf->bins[index_at(address, 0)]) : 0;
 }
 
 inline Span* span_of(const void* address) {
@@ -113,11 +114,15 @@ inline Span* span_of(const void* address) {
   return leaf ? leaf->spans[index_at(address, 0)].load(std::memory_order_relaxed) : nullptr;
 }
 
-// For an address that has a shortcut and a bin of that class. A span's spare end may pass.
+// These two are for an address that has a shortcut and a bin.
+inline SizeClass class_by_shortcut(const void* address) {
+  return peek(shortcuts.classes[shortcut_index(address)]);
+}
+
+// A span's spare end may pass.
 [[gnu::always_inline]] inline bool starts_block(const void* address, SizeClass size_class) {
-  const size_t phase =
-      std::atomic_ref(shortcuts.phases[shortcut_index(address)]).load(std::memory_order_relaxed);
-  return is_multiple(phase + address_of(address) % kPageSize, size_class);
+  const uint16_t start = peek(shortcuts.starts[shortcut_index(address)]);
+  return is_multiple(static_cast<uint16_t>(address_of(address) - start), size_class);
 }
 
 [[gnu::always_inline]] inline LabelledPage labelled_page_of(const void* address) {

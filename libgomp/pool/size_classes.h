@@ -66,6 +66,19 @@ constexpr bool is_small(size_t size, size_t alignment) {
   return alignment <= kPageSize && last_byte(size, alignment) < kLargestSmall;
 }
 
+// Plain lists also serve alignments beyond a page, each block with a span of its own. A thread that
+// keeps one such block may hold a whole alignment's worth of a chunk, so that is bounded.
+inline constexpr size_t kLargestPlainAlignment = kLargestSmall;
+
+constexpr bool suits_plain_lists(size_t size, size_t alignment) {
+  return alignment <= kLargestPlainAlignment && size - 1 < kLargestSmall;
+}
+
+// Of a request that is small, or suits plain lists.
+constexpr SizeClass class_for(size_t size, size_t alignment) {
+  return class_of(last_byte(size, std::min(alignment, kPageSize)));
+}
+
 // The usable size of the block that a new request gets.
 constexpr size_t block_size(size_t size, size_t alignment) {
   return is_small(size, alignment) ? kClassSize[class_of(last_byte(size, alignment))]

@@ -57,13 +57,13 @@ ThreadCache::Flush ThreadCache::flush(CentralLists& lists, SizeClass size_class,
   const Guard cache;
   if (!cache) return {1, 0};
   Bin& bin = cache->bins_[lists.first_bin + size_class];
-  if (bin.top == block) stop_at_double_free(block);
+  if (bin.count() != 0 && *bin.cursor == block) stop_at_double_free(block);
   cache->note_miss(lists, size_class, Miss::kFull);
 
   unsigned count = 1;
   if (bin.capacity() != 0) {
     count = bin.cursor == bin.limit ? std::min<size_t>((bin.capacity() + 1) / 2, kMaxBatch) : 0;
-    void** const oldest = bin.slots() + 1;
+    void** const oldest = bin.slots + 1;
     std::copy_n(oldest, count, batch);
     std::copy(oldest + count, bin.cursor + 1, oldest);
     bin.cursor -= count;
@@ -72,7 +72,7 @@ ThreadCache::Flush ThreadCache::flush(CentralLists& lists, SizeClass size_class,
   // Only long runs are reported, so that steady traffic writes nothing that threads share.
   constexpr size_t kLongRun = 256 * kKiB;
   size_t& run = cache->accounts_[lists.account].freed_run;
-  run += size_t{count} * kClassSize[size_class];
+  run += count * lists.stride(size_class);
   return {count, run >= kLongRun ? std::exchange(run, 0) : 0};
 }
 
@@ -80,7 +80,7 @@ bool ThreadCache::has_own(size_t bin_index, const void* block) {
   const Guard cache;
   if (!cache) return false;
   const Bin& bin = cache->bins_[bin_index];
-  return bin.top && std::find(bin.slots() + 1, bin.cursor + 1, block) <= bin.cursor;
+  return bin.count() != 0 && std::find(bin.slots + 1, bin.cursor + 1, block) <= bin.cursor;
 }
 
 void ThreadCache::borrow_credit(const QuotaCredit& wanted, const std::atomic<bool>& permitted) {
@@ -148,7 +148,7 @@ void ThreadCache::note_miss(CentralLists& lists, SizeClass size_class, Miss miss
   const Miss last = std::exchange(history_[index].last_miss, miss);
   const bool oscillates = last == Miss::kFull && miss == Miss::kEmpty;
   const bool streams =
-      last == miss && depth < 2 * kMaxBatch && depth * kClassSize[size_class] < kStreamingBytes;
+      last == miss && depth < 2 * kMaxBatch && depth * lists.stride(size_class) < kStreamingBytes;
   if (depth == 0 || ((oscillates || streams) && depth < kMaxDepth)) deepen(lists, size_class);
 }
 
@@ -156,7 +156,7 @@ void ThreadCache::deepen(CentralLists& lists, SizeClass size_class) {
   Bin& bin = bins_[lists.first_bin + size_class];
   BinHistory& history = history_[lists.first_bin + size_class];
   Account& account = accounts_[lists.account];
-  const size_t block = kClassSize[size_class];
+  const size_t block = lists.stride(size_class);
   const size_t budget = lists.extents().cache_budget(live_count());
   const size_t fair_depth = std::max<size_t>((budget * kFairShare[size_class] >> 16) / block, 2);
   size_t depth = bin.capacity() != 0 ? std::min<size_t>(2 * bin.capacity(), kMaxDepth)
@@ -170,7 +170,7 @@ void ThreadCache::deepen(CentralLists& lists, SizeClass size_class) {
     account.refusals += is_fair ? 8 : 1;
     return;
   }
-  void** slots = bin.slots();
+  void** slots = bin.slots;
   const size_t count = bin.count();
   if (depth + 1 > history.slot_count) {
     void** larger = metadata::create_zeroed<void*>(depth + 1);
@@ -179,9 +179,7 @@ void ThreadCache::deepen(CentralLists& lists, SizeClass size_class) {
     metadata::destroy(std::exchange(slots, larger), history.slot_count);
     history.slot_count = depth + 1;
   }
-  bin.cursor = slots + count;
-  bin.limit = slots + depth;
-  bin.tally += depth - bin.capacity();
+  bin = {.cursor = slots + count, .slots = slots, .limit = slots + depth, .pops = bin.pops};
   account.granted.store(granted + step, std::memory_order_relaxed);
 }
 

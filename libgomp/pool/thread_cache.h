@@ -38,10 +38,16 @@ bool is_in_own_cache();
 
 class ThreadCache : CacheFlags {
  public:
+  // A bin's offset among the bins, which saves the fast path a shift.
+  static constexpr size_t place_of(size_t bin_index) { return bin_index * sizeof(Bin); }
+
   // A block from the calling thread's bin, or null.
-  static void* pop(size_t bin_index) {
+  static void* pop(size_t bin_index) { return pop_at(place_of(bin_index)); }
+  static void* pop_at(size_t place) {
     const Guard cache;
-    return cache ? cache->bins_[bin_index].pop() : nullptr;
+    if (!cache) [[unlikely]]
+      return nullptr;
+    return reinterpret_cast<Bin*>(reinterpret_cast<char*>(cache->bins_) + place)->pop();
   }
 
   // False if the calling thread's bin has no room, or the block is already on top of it.
@@ -162,34 +168,34 @@ class ThreadCache : CacheFlags {
   Links<ThreadCache> links;
 
  private:
-  // Blocks are in slots()[1] to *cursor; slots()[0] is null. All zeroes is both empty and full.
+  // Blocks are in slots[1] to *cursor; slots[0] is null. All zeroes is both empty and full.
   struct alignas(32) Bin {
-    static constexpr uint64_t kOnePop = 1 << 16;
-
-    void* top;  // A copy of *cursor. All that the caller does next waits for this load.
     void** cursor;
+    void** slots;
     void** limit;
-    uint64_t tally;  // The capacity, and above it the pops since the bin was last emptied.
+    uint64_t pops;  // Since the bin was last emptied.
 
-    size_t capacity() const { return tally % kOnePop; }
-    uint64_t pops() const { return tally / kOnePop; }
-    void** slots() const { return limit - capacity(); }
-    size_t count() const { return cursor - slots(); }
-    void store(void* block) { *++cursor = top = block; }
+    size_t capacity() const { return limit - slots; }
+    size_t count() const { return cursor - slots; }
+    void store(void* block) {
+      void** const top = cursor + 1;
+      *top = block;
+      cursor = top;
+    }
 
     void* pop() {
-      void* block = top;
-      if (block) [[likely]] {
-        top = *--cursor;
-        tally += kOnePop;
-      }
+      if (cursor == slots) [[unlikely]]
+        return nullptr;
+      void* const block = *cursor--;
+      if (!block) __builtin_unreachable();
+      ++pops;
       return block;
     }
 
     bool push(void* block) {
       if (cursor == limit) [[unlikely]]
         return false;
-      if (top == block) [[unlikely]]
+      if (*cursor == block) [[unlikely]]
         return false;
       store(block);
       return true;
@@ -268,15 +274,23 @@ class ThreadCache : CacheFlags {
 };
 
 // The free of a small block that needs nothing else. False leaves the block to the caller.
-[[gnu::always_inline]] inline bool free_to_bin(uint16_t bin, void* block) {
+[[gnu::always_inline]] inline bool free_to_bin(size_t bin, void* block) {
   // The block is next to be handed out, and a first write that misses the cache stalls every later
   // store. A prefetch is no access: it neither faults on device memory nor migrates managed memory.
   __builtin_prefetch(block, 1);
   return ThreadCache::push(bin, block);
 }
 
+// The same for a block whose page has a shortcut, as nearly all have.
+[[gnu::always_inline]] inline bool free_by_shortcut(void* block) {
+  const size_t bin = page_map::bin_by_shortcut(block);
+  return __builtin_expect(page_map::has_shortcut(block), true) && free_to_bin(bin, block);
+}
+
+// Threads without a cache share their flags, so another allocator's block must not reach them.
 [[gnu::always_inline]] inline bool free_to_cache(void* block) {
-  return free_to_bin(page_map::bin_of(block), block);
+  const uint16_t bin = page_map::bin_of(block);
+  return bin != 0 && free_to_bin(bin, block);
 }
 
 }  // namespace ompmem::pool

@@ -48,7 +48,7 @@ std::optional<MemoryKind> resolve_kind(ompmem_kind kind, int device) {
 }
 
 ompmem_status check_alignment(size_t alignment) {
-  if (alignment == 0 || std::has_single_bit(alignment)) return OMPMEM_SUCCESS;
+  if (alignment == 0 || is_power_of_two(alignment)) return OMPMEM_SUCCESS;
   return fail(OMPMEM_ERROR_INVALID_ARGUMENT, "the alignment is %zu, but must be a power of two",
               alignment);
 }

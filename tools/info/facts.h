@@ -5,6 +5,8 @@
 #include <variant>
 #include <vector>
 
+#include "libgomp/api/survey.h"
+
 namespace ompmem::tools {
 
 struct Fact {
@@ -21,9 +23,9 @@ struct Probe {
   std::string accident;               // Such as "crashed (Aborted)"; empty if it finished.
 };
 
+using api::Depth;
+
 // Has the library survey itself in a child process, which a driver may kill or hang.
-// It may stop once it knows the plugins, and then opens no device.
-enum class Depth { kPlugins, kAll };
 Probe probe(const std::string& library, int timeout_seconds, Depth depth = Depth::kAll);
 
 }  // namespace ompmem::tools

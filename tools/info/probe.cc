@@ -24,22 +24,14 @@ enum Type : char { kText = 't', kNumber = 'n', kFlag = 'f' };
 constexpr char kFinished[] = "finished";
 
 int facts_file = -1;
-Depth wanted_depth = Depth::kAll;
 
 void send(const char* path, Type type, const std::string& value) {
   dprintf(facts_file, "%s%c%c%s%c", path, '\0', type, value.c_str(), '\0');
 }
 
-void send_text(const char* path, const char* value) {
-  const bool is_deep_enough = wanted_depth == Depth::kPlugins &&
-                              strcmp(path, api::kSurveyStep) == 0 &&
-                              strcmp(value, api::kStepAfterPlugins) == 0;
-  send(path, kText, is_deep_enough ? kFinished : value);
-  if (is_deep_enough) _exit(EXIT_SUCCESS);
-}
-
 constexpr api::Listener kSender{
-    send_text, [](const char* path, size_t value) { send(path, kNumber, std::to_string(value)); },
+    [](const char* path, const char* value) { send(path, kText, value); },
+    [](const char* path, size_t value) { send(path, kNumber, std::to_string(value)); },
     [](const char* path, bool value) { send(path, kFlag, value ? "1" : "0"); }};
 
 bool report_runtime(const char* file, const char* path) {
@@ -67,7 +59,7 @@ void load_openmp_runtime() {
   if (!report_libomp("/openmp/library")) kSender.text("/openmp/reason", reason.c_str());
 }
 
-[[noreturn]] void survey(const std::string& library, int messages_file) {
+[[noreturn]] void survey(const std::string& library, Depth depth, int messages_file) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{};
   setrlimit(RLIMIT_CORE, &no_core);
@@ -84,7 +76,7 @@ void load_openmp_runtime() {
             ompmem ? "the library is older than the command" : dlerror());
     _exit(EXIT_FAILURE);
   }
-  survey_library(&kSender);
+  survey_library(&kSender, depth);
   kSender.text(api::kSurveyStep, kFinished);
   _exit(EXIT_SUCCESS);
 }
@@ -120,13 +112,12 @@ std::string await(pid_t child, int timeout_seconds) {
 }  // namespace
 
 Probe probe(const std::string& library, int timeout_seconds, Depth depth) {
-  wanted_depth = depth;
   facts_file = checked(memfd_create("facts", MFD_CLOEXEC));
   const int messages_file = checked(memfd_create("messages", MFD_CLOEXEC));
   // SIG_IGN discards the child's status, and with it what a program that follows would be charged.
   const sighandler_t inherited = signal(SIGCHLD, depth == Depth::kAll ? SIG_DFL : SIG_IGN);
   const pid_t child = checked(fork());
-  if (child == 0) survey(library, messages_file);
+  if (child == 0) survey(library, depth, messages_file);
   const std::string ending = await(child, timeout_seconds);
   signal(SIGCHLD, inherited);
 
