@@ -36,7 +36,7 @@ OMPMEM_MPI
 AC_ARG_VAR([FC], [gfortran, for the Fortran module])
 AC_CHECK_PROGS([FC], [gfortran])
 AC_ARG_VAR([FCFLAGS], [flags for gfortran])
-: "${FCFLAGS=-O1}"
+: "${FCFLAGS=-O2}"
 AC_SUBST([OMP_LIB_FLAGS], [${FC:+$("$srcdir/include/omp-lib-flags" $FC $FCFLAGS)}])
 AM_CONDITIONAL([HAVE_FORTRAN], [test -n "$FC"])
 AC_SUBST([FORTRAN_LIBRARY], [${FC:+-lompmem-fortran}])

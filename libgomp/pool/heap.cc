@@ -159,7 +159,10 @@ Failure Heap::with_retries(Attempt attempt) {
 }
 
 Allocation Heap::allocate(const Request& request) {
-  const bool is_small_block = request.plain_lists || is_small(request.size, request.alignment);
+  const bool is_small_block =
+      is_small(request.size, request.alignment) ||
+      (request.plain_lists && request.alignment == request.plain_lists->alignment() &&
+       suits_plain_lists(request.size, request.alignment));
   Result result = is_small_block ? take_cached(request) : Result{};
   const auto attempt = [&](RetryLevel level) {
     result = is_small_block ? allocate_small(request, level) : allocate_large(request, level);

@@ -37,7 +37,7 @@ class Heap {
     size_t alignment = kMinAlignment;
     bool zeroed = false;
     Label label{};
-    CentralLists* plain_lists = nullptr;  // For that label, if the request suits them.
+    CentralLists* plain_lists = nullptr;  // If there is one for that label.
     bool has_fallback = false;  // It may be refused quickly while refusals come thick and fast.
     bool staggered = false;     // A large block need not start a page. Its slack is then set here.
   };

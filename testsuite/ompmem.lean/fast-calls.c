@@ -19,6 +19,7 @@ static void give(void* block) {
 static void plain(void) { give(omp_alloc(24, pinned)); }
 static void aligned(void) { give(omp_aligned_alloc(64, 24, pinned)); }
 static void aligned_to_page(void) { give(omp_aligned_alloc(4096, 24, pinned)); }
+static void aligned_beyond_page(void) { give(omp_aligned_alloc(65536, 24, pinned)); }
 static void cleared(void) { give(omp_calloc(3, 8, pinned)); }
 static void aligned_and_cleared(void) { give(omp_aligned_calloc(32, 3, 8, pinned)); }
 static void resized(void) { give(omp_realloc(omp_alloc(24, pinned), 48, pinned, pinned)); }
@@ -61,6 +62,7 @@ int main(void) {
   CHECK_AT_MOST(100, plain);
   CHECK_AT_MOST(120, aligned);
   CHECK_AT_MOST(120, aligned_to_page);
+  CHECK_AT_MOST(120, aligned_beyond_page);
   CHECK_AT_MOST(140, cleared);
   CHECK_AT_MOST(200, aligned_and_cleared);
   CHECK_AT_MOST(200, cleared_in_pool);

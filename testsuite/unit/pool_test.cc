@@ -249,6 +249,57 @@ TEST(PageMap, TellsApartLeavesThatWantOneShortcut) {
   }
 }
 
+TEST(Heap, PlainListsAlignBeyondAPageAndLeaveTheGapsToOthers) {
+  for (size_t alignment = 2 * pool::kPageSize; alignment <= 64 * kKiB; alignment *= 2) {
+    SCOPED_TRACE(alignment);
+    TestHeap pool({.policy = {.cache_budget = kMiB}});
+    const pool::Label label(7, alignment);
+    pool::CentralLists* const lists = pool.heap.plain_lists(label);
+    std::mt19937 random(alignment);
+    std::vector<void*> blocks(200), others(200);
+    const auto churn = [&](size_t most) {
+      for (int step = 0; step < 3000; ++step) {
+        const size_t slot = random() % blocks.size(), size = 1 + random() % most;
+        for (void* old : {blocks[slot], others[slot]})
+          if (old) TestHeap::free(old);
+        // These leave free spans of every size and alignment.
+        others[slot] = pool.allocate(1 + random() % most);
+        blocks[slot] = pool.heap.allocate({size, alignment, false, label, lists}).block;
+        ASSERT_TRUE(blocks[slot] && is_aligned(blocks[slot], alignment));
+        ASSERT_NE(pool::page_map::bin_of(blocks[slot]), 0);
+        ASSERT_EQ(pool::Block::at(blocks[slot]).size(), align_up(size, pool::kPageSize));
+      }
+    };
+    churn(pool::kPageSize);
+    const size_t held = pool.provider.held, gaps = blocks.size() * (alignment - pool::kPageSize);
+    const auto fillers = pool.allocate_many(gaps / 2 / pool::kPageSize, pool::kPageSize);
+    EXPECT_LE(pool.provider.held, held + held / 8);
+    TestHeap::free_all(fillers);
+    churn(pool::kLargestSmall);
+    TestHeap::free_all(blocks);
+    TestHeap::free_all(others);
+    pool.heap.trim();
+    EXPECT_EQ(pool.provider.held, 0u);
+  }
+}
+
+TEST(Heap, ChargesACachedBlockForItsAlignment) {
+  TestHeap pool({.policy = {.cache_budget = kMiB}});
+  const pool::Label label(7, 64 * kKiB);
+  pool::CentralLists* const lists = pool.heap.plain_lists(label);
+  std::vector<void*> blocks(60);
+  for (int round = 0; round < 50; ++round) {
+    for (void*& block : blocks)
+      block = pool.heap.allocate({1, 64 * kKiB, false, label, lists}).block;
+    TestHeap::free_all(blocks);
+  }
+  const auto cached = std::ranges::count_if(blocks, [&](void* block) {
+    return pool::ThreadCache::has_own(lists->first_bin + pool::class_for(1, 64 * kKiB), block);
+  });
+  EXPECT_GT(cached, 0);
+  EXPECT_LE(cached, 16);
+}
+
 TEST(Heap, TrimsDownToTheReserve) {
   TestHeap pool;
   for (int round = 0; round < 3; ++round) TestHeap::free_all(pool.allocate_many(4096, 1000));
