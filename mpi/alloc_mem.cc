@@ -54,8 +54,8 @@ ompmem_pool host_pool(ompmem_kind kind) {
 }
 
 int allocate_memory(MPI_Aint size, MPI_Info info, void** block) {
-  if (info == MPI_INFO_NULL && block && size > 0) [[likely]]
-    if (void* cached = ompmem_detail_cached_alloc(pinned_pool, size)) [[likely]]
+  if (const ompmem_pool pool = pinned_pool; pool && info == MPI_INFO_NULL && block) [[likely]]
+    if (void* cached = ompmem_detail_cached_alloc(pool, size)) [[likely]]
       return *block = cached, MPI_SUCCESS;
   return allocate_slowly(size, info, block);
 }

@@ -46,28 +46,33 @@ template <auto kWrapper, class... Arguments>
 }
 
 // A bad alignment is left for the real function to refuse.
-[[gnu::always_inline]] inline void* try_allocate(size_t size, size_t alignment = 1,
-                                                 bool zeroed = false) {
+[[gnu::always_inline]] inline void* try_allocate_for(const void* caller, size_t size,
+                                                     size_t alignment, bool zeroed) {
   if (!is_for_us(size)) [[likely]]
     return nullptr;
-  const void* const caller = __builtin_return_address(0);
   return is_power_of_two(alignment) && is_served(caller)
              ? ompmem_mode_alloc(size, alignment, zeroed, caller)
              : nullptr;
 }
 
-void* wrap_malloc(size_t size);
-
-[[gnu::noinline]] void* malloc_slowly(size_t size) {
-  if (void* block = try_allocate(size)) return block;
-  return tracked(size, 1, false, [=] { return call_real<wrap_malloc>(size); });
+[[gnu::always_inline]] inline void* try_allocate(size_t size, size_t alignment = 1,
+                                                 bool zeroed = false) {
+  return try_allocate_for(__builtin_return_address(0), size, alignment, zeroed);
 }
 
-// Every way out is a jump, so that each function sees the program as its caller.
+void* wrap_malloc(size_t size);
+
+[[gnu::noinline]] void* malloc_slowly(size_t size, const void* caller) {
+  if (void* block = try_allocate_for(caller, size, 1, false)) return block;
+  return tracked_for(caller, size, 1, false, [=] { return call_real<wrap_malloc>(size); });
+}
+
+// Every way out is a jump, so it needs no frame.
 void* wrap_malloc(size_t size) {
-  if (is_for_us(size))
-    return has_stub ? malloc_slowly(size) : ompmem_mode_alloc_or(size, malloc_slowly);
-  return is_tracked(size) ? malloc_slowly(size) : call_real<wrap_malloc>(size);
+  const void* const caller = __builtin_return_address(0);
+  if (is_for_us(size) && !has_stub) return ompmem_mode_alloc_or(size, caller, malloc_slowly);
+  if (is_for_us(size) || is_tracked(size)) return malloc_slowly(size, caller);
+  return call_real<wrap_malloc>(size);
 }
 
 void* wrap_calloc(size_t count, size_t size) {

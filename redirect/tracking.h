@@ -20,16 +20,21 @@ inline size_t product_or_most(size_t count, size_t size) {
 
 // `allocate` asks the next allocator, which also gets every bad alignment to refuse.
 template <class Allocate>
-[[gnu::always_inline]] inline void* tracked(size_t size, size_t alignment, bool zeroed,
-                                            Allocate allocate) {
+[[gnu::always_inline]] inline void* tracked_for(const void* caller, size_t size, size_t alignment,
+                                                bool zeroed, Allocate allocate) {
   if (!is_tracked(size)) [[likely]]
     return allocate();
-  const void* const caller = __builtin_return_address(0);
   if (void* block = ompmem_mode_reuse(size, alignment, caller))
     return zeroed ? memset(block, 0, size) : block;
   void* const block = allocate();
   if (block) ompmem_mode_track(block, size, caller);
   return block;
+}
+
+template <class Allocate>
+[[gnu::always_inline]] inline void* tracked(size_t size, size_t alignment, bool zeroed,
+                                            Allocate allocate) {
+  return tracked_for(__builtin_return_address(0), size, alignment, zeroed, allocate);
 }
 
 // The same for posix_memalign.

@@ -105,8 +105,7 @@ OMPMEM_EXPORT ompmem_status ompmem_pool_alloc(ompmem_pool pool, size_t size, voi
 
 OMPMEM_EXPORT ompmem_status ompmem_pool_aligned_alloc(ompmem_pool pool, size_t alignment,
                                                       size_t size, void** block) {
-  // A class that is a multiple of an alignment has it.
-  if (block && alignment <= pool::kPageSize && is_power_of_two(alignment) &&
+  if (block && pool::comes_with_class(alignment) &&
       (*block = allocate_cached(address_of(pool), pool::last_byte(size, alignment) + 1))) [[likely]]
     return OMPMEM_SUCCESS;
   return allocate(pool, size, block, OMPMEM_CALLER, alignment);

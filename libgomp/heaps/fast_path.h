@@ -17,6 +17,7 @@ struct PoolBins {
 
 constexpr size_t fast_entry(Handle handle) { return handle % PoolBins::kCount; }
 
+// kNoBins for a handle that has no entry.
 [[gnu::always_inline]] inline pool::BinRef bins_of(Handle handle) {
   if (fast_bins.handles[fast_entry(handle)].load(std::memory_order_relaxed) != handle) [[unlikely]]
     return pool::kNoBins;

@@ -7,6 +7,7 @@
 #include "libgomp/openmp/blocks.h"
 #include "libgomp/openmp/fast_path.h"
 #include "libgomp/openmp/modes.h"
+#include "libgomp/openmp/traits.h"
 #include "libgomp/pool/heap.h"
 #include "libgomp/support/driver_scope.h"
 #include "libgomp/support/entry_scope.h"
@@ -27,7 +28,9 @@ namespace {
 
 constinit std::atomic<Mode> mode{Mode::kNone};
 constinit std::atomic<Mode> expected_mode{Mode::kNone};
-constexpr Handle kNotFound = kUntouchedByChoice;  // No fast path is ever opened for it.
+// It is no allocator's handle, so no fast path is ever opened for it.
+constexpr Handle kNotFound = kUntouchedByChoice;
+static_assert(std::ranges::count(kPredefined, kNotFound, &Predefined::handle) == 0);
 constinit std::atomic<Handle> found_allocator{kNotFound};
 
 const char* name_of(Mode it) { return it == Mode::kPinned ? "pinned" : "unified"; }
@@ -91,11 +94,15 @@ template <Contents kContents, class Alignment>
                                                                       caller, alignment);
 }
 
-using Malloc = void*(size_t);
+using Malloc = void*(size_t size, const void* caller);
 
-[[gnu::always_inline]] inline void* pass_on(size_t size, Handle, Malloc* otherwise,
-                                            LeastAlignment) {
-  return otherwise(size);
+struct Otherwise {
+  const void* caller;
+  Malloc* function;
+};
+
+[[gnu::always_inline]] inline void* pass_on(size_t size, Handle, Otherwise to, LeastAlignment) {
+  return to.function(size, to.caller);
 }
 
 [[gnu::noinline]] bool free_for_mode(void* block, const void* caller) {
@@ -178,8 +185,9 @@ void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* 
   return allocate_any<Contents::kAny>(size, caller, LeastAlignment{});
 }
 
-void* ompmem_mode_alloc_or(size_t size, Malloc* otherwise) {
-  return FastPath<Contents::kAny, pass_on, Malloc*>::allocate(size, known_allocator(), otherwise);
+void* ompmem_mode_alloc_or(size_t size, const void* caller, Malloc* otherwise) {
+  return FastPath<Contents::kAny, pass_on, Otherwise>::allocate(size, known_allocator(),
+                                                                Otherwise{caller, otherwise});
 }
 
 void* ompmem_mode_realloc(void* block, size_t size, const void* caller) {

@@ -36,13 +36,14 @@ void* ompmem_mode_alloc(size_t size, size_t alignment, bool zeroed, const void* 
 void* ompmem_mode_realloc(void* our_block, size_t size, const void* caller);
 
 // A block that the thread has at hand, or else a jump to `otherwise`.
-void* ompmem_mode_alloc_or(size_t size, void* (*otherwise)(size_t));
+void* ompmem_mode_alloc_or(size_t size, const void* caller,
+                           void* (*otherwise)(size_t size, const void* caller));
 
 // 0 and false for a block that is not ours.
 size_t ompmem_mode_size(void* block);
 bool ompmem_mode_free(void* block, const void* caller);
 
-// Called once every free and realloc in the process is sure to ask the last two functions below.
+// Called once every free and realloc in the process is sure to ask the last functions below.
 // The pinned mode may be yet to start. Only a linked executable passes the unified one.
 void ompmem_mode_start_tracking(ompmem::openmp::Mode mode);
 
@@ -54,7 +55,8 @@ void ompmem_mode_track(void* block, size_t size, const void* caller);
 // A freed block that is still pinned, or null.
 void* ompmem_mode_reuse(size_t size, size_t alignment, const void* caller);
 
-// Before any block's free. After true it is the runtime's, which will give it to `free`.
+// Before any block's free. After true it is the runtime's, which will give it to `free`. Only the
+// objects of earlier releases call this themselves.
 bool ompmem_mode_forget(void* block, void (*free)(void*));
 
 // All of a free: ompmem_mode_free, then ompmem_mode_forget, then a jump to `next`.

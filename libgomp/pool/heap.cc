@@ -172,9 +172,11 @@ Allocation Heap::allocate(const Request& request) {
     pending_frees_->release_for(request.size);
   Shortage& shortage = extents_.shortage();
   if (!result.block && request.has_fallback && shortage.is_storm()) [[unlikely]] {
-    const unsigned kind = is_small_block ? class_for(request.size, request.alignment) : kClassCount;
+    // A lack of aligned room says nothing about a size class.
+    const bool has_class = is_small(request.size, request.alignment);
+    const unsigned kind = has_class ? class_for(request.size, request.alignment) : kClassCount;
     if (shortage.lacks(kind) || attempt(RetryLevel::kReuse)) {
-      if (is_small_block) shortage.note_lack(kind);
+      if (has_class) shortage.note_lack(kind);
       return {nullptr, Failure::shortage(Cause::kRepeated)};
     }
   }

@@ -62,6 +62,12 @@ constexpr size_t last_byte(size_t size, size_t alignment) { return (size - 1) | 
 
 constexpr SizeClass class_of(size_t last_byte) { return kClassOfUnit[last_byte / kMinAlignment]; }
 
+// A class that is a multiple of such an alignment has it.
+constexpr bool comes_with_class(size_t alignment) {
+  return alignment <= kPageSize && is_power_of_two(alignment);
+}
+
+// Whether every list can serve the request; else it gets a large block, but for the case below.
 constexpr bool is_small(size_t size, size_t alignment) {
   return alignment <= kPageSize && last_byte(size, alignment) < kLargestSmall;
 }

@@ -249,38 +249,38 @@ TEST(PageMap, TellsApartLeavesThatWantOneShortcut) {
   }
 }
 
-TEST(Heap, PlainListsAlignBeyondAPageAndLeaveTheGapsToOthers) {
-  for (size_t alignment = 2 * pool::kPageSize; alignment <= 64 * kKiB; alignment *= 2) {
-    SCOPED_TRACE(alignment);
-    TestHeap pool({.policy = {.cache_budget = kMiB}});
-    const pool::Label label(7, alignment);
-    pool::CentralLists* const lists = pool.heap.plain_lists(label);
-    std::mt19937 random(alignment);
-    std::vector<void*> blocks(200), others(200);
-    const auto churn = [&](size_t most) {
-      for (int step = 0; step < 3000; ++step) {
-        const size_t slot = random() % blocks.size(), size = 1 + random() % most;
-        for (void* old : {blocks[slot], others[slot]})
-          if (old) TestHeap::free(old);
-        // These leave free spans of every size and alignment.
-        others[slot] = pool.allocate(1 + random() % most);
-        blocks[slot] = pool.heap.allocate({size, alignment, false, label, lists}).block;
-        ASSERT_TRUE(blocks[slot] && is_aligned(blocks[slot], alignment));
-        ASSERT_NE(pool::page_map::bin_of(blocks[slot]), 0);
-        ASSERT_EQ(pool::Block::at(blocks[slot]).size(), align_up(size, pool::kPageSize));
-      }
-    };
-    churn(pool::kPageSize);
-    const size_t held = pool.provider.held, gaps = blocks.size() * (alignment - pool::kPageSize);
-    const auto fillers = pool.allocate_many(gaps / 2 / pool::kPageSize, pool::kPageSize);
-    EXPECT_LE(pool.provider.held, held + held / 8);
-    TestHeap::free_all(fillers);
-    churn(pool::kLargestSmall);
-    TestHeap::free_all(blocks);
-    TestHeap::free_all(others);
-    pool.heap.trim();
-    EXPECT_EQ(pool.provider.held, 0u);
+// The bytes that a heap holds after aligned blocks have come and gone among others.
+size_t held_after_churn(size_t alignment, size_t most, bool is_plain) {
+  TestHeap pool({.policy = {.cache_budget = kMiB}});
+  const pool::Label label(7, alignment);
+  pool::CentralLists* const lists = is_plain ? pool.heap.plain_lists(label) : nullptr;
+  std::mt19937 random(alignment);
+  std::vector<void*> blocks(200), others(200);
+  for (size_t step = 0; step < 3000 && !testing::Test::HasFailure(); ++step) {
+    const size_t slot = step < blocks.size() ? step : random() % blocks.size();
+    const size_t size = 1 + random() % most;
+    if (blocks[slot]) TestHeap::free_all({blocks[slot], others[slot]});
+    others[slot] = pool.allocate(1 + random() % most);
+    blocks[slot] = pool.heap.allocate({size, alignment, false, label, lists}).block;
+    EXPECT_TRUE(is_aligned(blocks[slot], alignment));
+    EXPECT_EQ(pool::page_map::bin_of(blocks[slot]) != 0, is_plain);
+    EXPECT_EQ(pool::Block::at(blocks[slot]).size(), align_up(size, pool::kPageSize));
   }
+  const size_t held = pool.provider.held;
+  if (testing::Test::HasFailure()) return held;
+  TestHeap::free_all(blocks);
+  TestHeap::free_all(others);
+  pool.heap.trim();
+  EXPECT_EQ(pool.provider.held, 0u);
+  return held;
+}
+
+TEST(Heap, PlainListsAlignBeyondAPageWithinTheCachesBudget) {
+  for (size_t alignment = 2 * pool::kPageSize; alignment <= 64 * kKiB; alignment *= 2)
+    for (const size_t most : {pool::kPageSize, pool::kLargestSmall})
+      EXPECT_LE(held_after_churn(alignment, most, true),
+                held_after_churn(alignment, most, false) * 9 / 8 + kMiB)
+          << "up to " << most << " bytes, aligned to " << alignment;
 }
 
 TEST(Heap, ChargesACachedBlockForItsAlignment) {
