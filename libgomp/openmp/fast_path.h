@@ -81,7 +81,8 @@ class FastPath {
     if (handle >= kFastHandles) [[unlikely]]
       return of_record(size, handle, extra, alignment);
     const BinRef bins = fixed_bins(handle, row_of(alignment));
-    const size_t last_byte = pool::last_byte_by(bins, size);
+    const size_t last_byte =
+        pool::last_byte_by<std::is_same_v<Alignment, LeastAlignment>>(bins, size);
     if (last_byte < pool::kLargestSmall) [[likely]]
       return finish(pool::pop_by(bins, last_byte), size, handle, extra, alignment);
     if (bins == kByDevice) return of_device(size, handle, extra, alignment);

@@ -19,8 +19,17 @@ inline BinRef bins_of(const CentralLists& lists, size_t alignment) {
 
 constexpr unsigned first_bin_of(BinRef bins) { return (bins >> 32) / ThreadCache::place_of(1); }
 
-constexpr size_t last_byte_by(BinRef bins, size_t size) {
-  return (size - 1) | static_cast<uint32_t>(bins);
+// Where the mask is likely to be the least, a branch spares the size class the wait for `bins`.
+template <bool kIsLikelyLeast = true>
+[[gnu::always_inline]] inline size_t last_byte_by(BinRef bins, size_t size) {
+  size_t last_byte = size - 1;
+  const auto mask = static_cast<uint32_t>(bins);
+  if (!kIsLikelyLeast) return last_byte | mask;
+  if (mask >= kMinAlignment) [[unlikely]] {
+    last_byte |= mask;
+    __asm__("" : "+r"(last_byte));
+  }
+  return last_byte;
 }
 
 inline constexpr auto kPlaceOfUnit = [] {
