@@ -11,9 +11,9 @@ $(MALLOC_HEAVY): bench/malloc_heavy.c stage.stamp
 	$(AM_V_CC)$(MKDIR_P) bench && $(CC) $(WARNINGS) $(CFLAGS) $(HOST_ONLY) $(MODE) $< \
 	  $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -o $@
 
-EXTRA_DIST += bench/calls.cc bench/calls.f90
+EXTRA_DIST += bench/calls.cc bench/calls.f90 bench/lockstep.cc
 CALLS_IN_CXX = bench/calls bench/calls_pinned bench/calls_unified
-CLEANFILES += $(CALLS_IN_CXX) bench/calls_mpi bench/calls_fortran
+CLEANFILES += $(CALLS_IN_CXX) bench/calls_mpi bench/calls_fortran bench/lockstep
 BUILD_CALLS = $(AM_V_CXX)$(MKDIR_P) bench && $(CXX) -I$(top_srcdir) $(AM_CXXFLAGS) $(CXXFLAGS) \
   $(HOST_ONLY) $(JUMP_PADDING) -fno-plt $< -o $@
 bench/calls_pinned: private MODE = -foffload-memory=pinned
@@ -25,7 +25,9 @@ bench/calls_mpi: bench/calls.cc stage.stamp
 	  $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem-mpi ompmem) $(MPI_LIBS)
 bench/calls_fortran: bench/calls.f90 stage.stamp
 	$(AM_V_GEN)$(FC) -O2 $(HOST_ONLY) $< $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem) -o $@
-CALLS = $(CALLS_IN_CXX) $(if $(FC),bench/calls_fortran)
+bench/lockstep: bench/lockstep.cc stage.stamp
+	$(BUILD_CALLS) $$($(STAGE_PKG_CONFIG) --cflags --libs ompmem)
+CALLS = $(CALLS_IN_CXX) bench/lockstep $(if $(FC),bench/calls_fortran)
 if HAVE_MPI
 CALLS += bench/calls_mpi
 endif
@@ -33,7 +35,7 @@ endif
 if HAVE_BENCHMARK
 EXTRA_PROGRAMS += bench/measure
 bench_measure_SOURCES = bench/contenders.cc bench/contenders.h bench/first_use.cc \
-  bench/footprint.cc bench/lockstep.cc bench/measure.cc bench/process_memory.h bench/speed.cc \
+  bench/footprint.cc bench/measure.cc bench/process_memory.h bench/speed.cc \
   bench/umf.cc bench/workload.h
 bench_measure_CXXFLAGS = $(AM_CXXFLAGS) $(BENCHMARK_CFLAGS)
 bench_measure_LDADD = $(BENCHMARK_LIBS) -ldl

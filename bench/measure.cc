@@ -35,7 +35,6 @@ int main(int argc, char** argv) {
   }
   bench::add_speed_workloads();
   bench::add_first_use_workloads();
-  bench::add_lockstep_workloads();
   bench::add_footprint_workloads();
   bench::ValueReporter reporter;
   const std::string only = std::string("^") + argv[2] + "(/|$)";

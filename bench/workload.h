@@ -92,7 +92,6 @@ struct Sizes {
 
 void add_speed_workloads();
 void add_first_use_workloads();
-void add_lockstep_workloads();
 void add_footprint_workloads();
 
 }  // namespace bench

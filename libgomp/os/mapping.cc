@@ -1,6 +1,7 @@
 #include "libgomp/os/mapping.h"
 
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -9,7 +10,9 @@
 #include <cstdio>
 
 #include <algorithm>
+#include <atomic>
 
+#include "libgomp/os/kernel_file.h"
 #include "libgomp/support/process.h"
 #include "libgomp/support/shelter.h"
 
@@ -20,14 +23,36 @@ constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS;
 
 char* or_null(void* result) { return result == MAP_FAILED ? nullptr : static_cast<char*>(result); }
 
-char* map_aligned(size_t size, size_t alignment, int protection) {
+// The mapping starts `head` bytes before an aligned address.
+char* map_aligned(size_t size, size_t alignment, int protection, size_t head = 0) {
   const size_t slack = alignment - std::min(alignment, system_page_size());
   char* mapped = or_null(mmap(nullptr, size + slack, protection, kAnonymous, -1, 0));
   if (!mapped) return nullptr;
-  const size_t front = padding(mapped, alignment);
+  const size_t front = padding(mapped + head, alignment);
   if (front != 0) munmap(mapped, front);
   if (front != slack) munmap(mapped + front + size, slack - front);
   return mapped + front;
+}
+
+bool has_huge_pages() {
+  static constinit std::atomic<int> has_them{-1};
+  if (has_them < 0) {
+    const KeepErrno keep;
+    const KernelFile<128> setting("/sys/kernel/mm/transparent_hugepage/enabled");
+    has_them = !setting.text().empty() && setting.text().find("[never]") == setting.text().npos &&
+               prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 1;
+  }
+  return has_them != 0;
+}
+
+// The small pages of equally aligned arrays compete for the same few entries of the TLB. So big
+// mappings start some pages before a huge page, in turn, but never at the cost of a whole one.
+size_t next_head(size_t size, size_t alignment) {
+  constexpr size_t kTurns = 32;
+  static constinit std::atomic<size_t> turn{0};
+  const size_t step = std::max(alignment, system_page_size());
+  const size_t most = has_huge_pages() ? size % kHugePage : kHugePage - 1;
+  return turn++ % std::min(kTurns, most / step + 1) * step;
 }
 
 }  // namespace
@@ -35,7 +60,8 @@ char* map_aligned(size_t size, size_t alignment, int protection) {
 char* map(size_t size, size_t alignment, Use use) {
   constexpr int kReadWrite = PROT_READ | PROT_WRITE;
   if (size < kBigMapping || use == Use::kSparse) return map_aligned(size, alignment, kReadWrite);
-  char* base = map_aligned(size, std::max(alignment, kHugePage), kReadWrite);
+  char* base =
+      map_aligned(size, std::max(alignment, kHugePage), kReadWrite, next_head(size, alignment));
   if (!base && alignment < kHugePage) base = map_aligned(size, alignment, kReadWrite);
   if (base) madvise(base, size, MADV_HUGEPAGE);  // Only a wish: the kernel may have none.
   return base;
@@ -49,7 +75,8 @@ char* remap(char* base, size_t size, size_t new_size, size_t alignment, Use use)
   if (char* same = or_null(mremap(base, size, new_size, 0))) return same;
   if (errno != ENOMEM || new_size < size) return nullptr;
   // The kernel's own choice of address would break up the huge pages.
-  char* target = map_aligned(new_size, std::max(alignment, kHugePage), PROT_NONE);
+  char* target =
+      map_aligned(new_size, std::max(alignment, kHugePage), PROT_NONE, padding(base, kHugePage));
   if (!target) return nullptr;
   // After a failure the kernel may or may not have unmapped the target, and another thread may have
   // been given the address. A mark tells whether it is still ours.

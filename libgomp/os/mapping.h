@@ -7,13 +7,15 @@ namespace ompmem::os {
 
 inline constexpr size_t kBigMapping = 1 * kMiB;
 
-// All of a dense mapping will be resident. If it is big too, it starts on a huge page and asks for
-// huge pages. Others cost only the pages that are touched, and merge with their neighbours.
+// All of a dense mapping will be resident. If it is big too, it holds as many whole huge pages as
+// its size allows, and asks for them. Others cost only the pages that are touched, and merge with
+// their neighbours.
 enum class Use { kSparse, kDense };
 char* map(size_t size, size_t alignment, Use use = Use::kDense);
 bool unmap(char* base, size_t size);
 
-// Keeps a lock on the pages, and extends it to new ones. Null leaves the mapping as it was.
+// Keeps a lock on the pages, and extends it to new ones. A dense mapping keeps its place in a huge
+// page. Null leaves the mapping as it was.
 char* remap(char* base, size_t size, size_t new_size, size_t alignment, Use use);
 
 bool lock_pages(char* base, size_t size);

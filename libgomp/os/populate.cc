@@ -100,6 +100,10 @@ bool may_start_helpers() {
 }
 
 void populate(char* base, size_t size, const cpu_set_t& processors, unsigned helpers) {
+  // Two threads that met in one huge page would both clear it.
+  const size_t head = std::min(size, padding(base, kHugePage));
+  base += head;
+  size -= head;
   const KeepErrno keep;
   helpers = std::min(helpers, kMostHelpers);
   const size_t whole = align_up((helpers + 1) * kStackSize, system_page_size());

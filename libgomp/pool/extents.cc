@@ -276,7 +276,8 @@ Failure Extents::resize_chunk(Span* span, size_t size, size_t alignment, bool th
     // A block that has grown will grow again, and a part of a huge page never becomes a whole one.
     const bool rounds =
         size > old_size && !thorough && policy_.affords_huge_pages && size >= kHugePage;
-    chunk_size = align_up(size, rounds ? kHugePage : policy_.granule);
+    chunk_size =
+        rounds ? size + padding(span->base + size, kHugePage) : align_up(size, policy_.granule);
   }
   // The old address may be another thread's as soon as the provider has moved the chunk.
   page_map::set_large(span->base, nullptr);
