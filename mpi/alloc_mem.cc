@@ -54,7 +54,7 @@ ompmem_pool host_pool(ompmem_kind kind) {
 }
 
 int allocate_memory(MPI_Aint size, MPI_Info info, void** block) {
-  if (const ompmem_pool pool = pinned_pool; pool && info == MPI_INFO_NULL && block) [[likely]]
+  if (ompmem_pool pool = pinned_pool; pool && info == MPI_INFO_NULL && block) [[likely]]
     if (void* cached = ompmem_detail_cached_alloc(pool, size)) [[likely]]
       return *block = cached, MPI_SUCCESS;
   return allocate_slowly(size, info, block);
@@ -68,7 +68,7 @@ int allocate_memory(MPI_Aint size, MPI_Info info, void** block) {
 }
 
 int free_memory(void* block) {
-  const ompmem_pool pool = pinned_pool;
+  ompmem_pool pool = pinned_pool;
   if (pool && block && ompmem_pool_free(pool, block) == OMPMEM_SUCCESS) [[likely]]
     return MPI_SUCCESS;
   return free_slowly(block);

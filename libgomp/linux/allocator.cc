@@ -90,7 +90,9 @@ Failure alloc_mapped(Placement placement, size_t size, size_t alignment, Source 
   if (source == kLocked && os::lock_is_hopeless(pinned_bytes()))
     return Failure::shortage(Cause::kLockLimit, ENOMEM);
   tracing::Call call(tracing::Type::kAcquire);
-  char* base = os::map(size, alignment, use_of(source));
+  // Parts count from the start, and one that begins within a huge page would break it up.
+  const bool staggers = source != kMapped && !placement.divides_blocks();
+  char* base = os::map(size, alignment, staggers ? os::Use::kStaggered : use_of(source));
   const size_t parts = base ? numa::bind_pages(placement, base, size) : 0;
   const Failure failure =
       base ? pin_mapping(source, base, size) : Failure::shortage(Cause::kSource, errno);

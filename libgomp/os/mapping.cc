@@ -34,12 +34,13 @@ char* map_aligned(size_t size, size_t alignment, int protection, size_t head = 0
   return mapped + front;
 }
 
+// True where that is not known.
 bool has_huge_pages() {
   static constinit std::atomic<int> has_them{-1};
   if (has_them < 0) {
     const KeepErrno keep;
     const KernelFile<128> setting("/sys/kernel/mm/transparent_hugepage/enabled");
-    has_them = !setting.text().empty() && setting.text().find("[never]") == setting.text().npos &&
+    has_them = setting.text().find("[never]") == setting.text().npos &&
                prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 1;
   }
   return has_them != 0;
@@ -60,8 +61,8 @@ size_t next_head(size_t size, size_t alignment) {
 char* map(size_t size, size_t alignment, Use use) {
   constexpr int kReadWrite = PROT_READ | PROT_WRITE;
   if (size < kBigMapping || use == Use::kSparse) return map_aligned(size, alignment, kReadWrite);
-  char* base =
-      map_aligned(size, std::max(alignment, kHugePage), kReadWrite, next_head(size, alignment));
+  const size_t head = use == Use::kStaggered ? next_head(size, alignment) : 0;
+  char* base = map_aligned(size, std::max(alignment, kHugePage), kReadWrite, head);
   if (!base && alignment < kHugePage) base = map_aligned(size, alignment, kReadWrite);
   if (base) madvise(base, size, MADV_HUGEPAGE);  // Only a wish: the kernel may have none.
   return base;

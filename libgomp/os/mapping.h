@@ -7,10 +7,10 @@ namespace ompmem::os {
 
 inline constexpr size_t kBigMapping = 1 * kMiB;
 
-// All of a dense mapping will be resident. If it is big too, it holds as many whole huge pages as
-// its size allows, and asks for them. Others cost only the pages that are touched, and merge with
-// their neighbours.
-enum class Use { kSparse, kDense };
+// All of a dense mapping will be resident. If it is big too, it starts on a huge page and asks for
+// huge pages. A staggered one is dense, but may start a few pages earlier. Sparse ones cost only
+// the pages that are touched, and merge with their neighbours.
+enum class Use { kSparse, kDense, kStaggered };
 char* map(size_t size, size_t alignment, Use use = Use::kDense);
 bool unmap(char* base, size_t size);
 

@@ -42,7 +42,7 @@ static size_t pages_of(size_t size, size_t alignment, bool keeps_huge_pages) {
 }
 
 static bool has_huge_pages(void) {
-  char setting[128] = "[never]";
+  char setting[128] = "";
   FILE* file = fopen("/sys/kernel/mm/transparent_hugepage/enabled", "r");
   if (file != NULL) CHECK(fgets(setting, sizeof setting, file) != NULL && fclose(file) == 0);
   return strstr(setting, "[never]") == NULL && prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) != 1;

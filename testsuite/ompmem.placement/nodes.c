@@ -113,6 +113,18 @@ static void check_parts(void) {
   omp_free(block, allocator);
 }
 
+// Other big blocks are staggered, which here would put the end of each part within a huge page.
+static void check_huge_parts(void) {
+  const omp_allocator_handle_t allocator =
+      ALLOCATOR(PARTITION(interleaved), PART_SIZE(2 * MIB), PINNED);
+  for (int i = 0; i < 3; i++) {
+    char* block = take(3 * MIB, allocator);
+    CHECK(is_aligned(block, 2 * MIB));
+    omp_free(block, allocator);
+    CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);
+  }
+}
+
 static void check_choices(void) {
   const omp_alloctrait_t pinned = PINNED_IF(pins);
   check_follows_thread(ALLOCATOR(PARTITION(nearest), pinned), 0);
@@ -126,6 +138,7 @@ static void check_choices(void) {
   check_blocked(ALLOCATOR(PARTITION(blocked), pinned), 0);
   check_blocked(ALLOCATOR_IN(omp_large_cap_mem_space, PARTITION(blocked), pinned), 4);
   check_parts();
+  if (pins) check_huge_parts();
   check_policy(ALLOCATOR(PARTITION(environment), pinned), MPOL_DEFAULT, 0);
   current_cpu = 9;
   check_policy(ALLOCATOR(PARTITION(nearest), pinned), MPOL_LOCAL, 0);
@@ -158,6 +171,7 @@ static void check_many_parts(void) {
   for (size_t i = 0; i < COUNT(blocks); i++) omp_free(blocks[i], allocator);
   CHECK_EQ(omp_pause_resource_all(omp_pause_soft), 0);
   check_parts();
+  if (pins) check_huge_parts();
 }
 
 static void* first_request(void* cpu) {
