@@ -12,7 +12,7 @@ namespace {
 // Caches cannot be outgrown where their owners cannot be kept out, and so start larger there.
 constexpr unsigned kFirstRoom = 16, kFixedRoom = 160;
 
-constinit CacheFlags no_cache{.busy = false, .closed = true};
+constinit CacheFlags no_cache{.busy = 0, .closed = true};
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool thread_is_exiting = false;
 
 // Guards all below, and is held by whoever empties a cache.

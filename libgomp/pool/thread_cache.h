@@ -24,7 +24,7 @@ inline constexpr unsigned kMaxCachedLists = (UINT16_MAX + 1) / kClassCount;
 inline constexpr unsigned kMaxBatch = 128;
 
 struct CacheFlags {
-  std::atomic<bool> busy;
+  std::atomic<uint32_t> busy;  // Stored twice a call, and AMD's Zen is slow to store bytes.
   std::atomic<bool> closed;
 };
 
@@ -220,11 +220,11 @@ class ThreadCache : CacheFlags {
   class Guard {
    public:
     Guard() : flags_(own_cache) {
-      flags_->busy.store(true, std::memory_order_relaxed);
+      flags_->busy.store(1, std::memory_order_relaxed);
       std::atomic_signal_fence(std::memory_order_seq_cst);
     }
     Guard(const Guard&) = delete;
-    ~Guard() { flags_->busy.store(false, std::memory_order_release); }
+    ~Guard() { flags_->busy.store(0, std::memory_order_release); }
     // To be asked once.
     explicit operator bool() const {
       return __builtin_expect(!flags_->closed.load(std::memory_order_acquire), true);
