@@ -251,7 +251,7 @@ TEST(PageMap, TellsApartLeavesThatWantOneShortcut) {
 
 // The bytes that a heap holds after aligned blocks have come and gone among others.
 size_t held_after_churn(size_t alignment, size_t most, bool is_plain) {
-  TestHeap pool({.policy = {.cache_budget = kMiB}});
+  TestHeap pool({.policy = {.cache_budget = kMiB}, .address_space = size_t{4} << 30});
   const pool::Label label(7, alignment);
   pool::CentralLists* const lists = is_plain ? pool.heap.plain_lists(label) : nullptr;
   std::mt19937 random(alignment);

@@ -28,6 +28,8 @@ class UntouchableProvider final : public pool::Provider {
                            .keep = 1 * kMiB,
                            .reserve = 512 * kKiB,
                            .cache_budget = 1 * kMiB};
+    // No address is used twice. ThreadSanitizer leaves room for only about ten of this size.
+    size_t address_space = size_t{256} << 30;
   };
 
   static constexpr Failure kShortage = Failure::shortage(Cause::kSource);
@@ -119,13 +121,14 @@ class UntouchableProvider final : public pool::Provider {
 
  private:
   using Ranges = std::map<char*, char*>;  // Disjoint, from start to end.
-  static constexpr size_t kAddressSpace = size_t{256} << 30;
 
   explicit UntouchableProvider(const Options& options)
       : options_(options),
-        next_(static_cast<char*>(mmap(nullptr, kAddressSpace, PROT_NONE,
+        next_(static_cast<char*>(mmap(nullptr, options.address_space, PROT_NONE,
                                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0))),
-        end_(next_ + kAddressSpace) {}
+        end_(next_ + options.address_space) {
+    EXPECT_NE(static_cast<void*>(next_), MAP_FAILED) << "ask for less address_space";
+  }
 
   // Regions follow each other without a gap, to tempt the pool into merging across them.
   char* place(size_t size, size_t alignment) {
