@@ -62,7 +62,10 @@ void on_fork(ForkPhase phase) {
   // Before the program can change its directory. Otherwise the settings wait for their first use.
   if (!environment("OMPMEM_TRACE").empty()) tracing::decide_outputs();
   // Before the program can make libgomp load its plugins, or hold the loader's lock in a thread.
-  if (runtimes::libgomp()) runtimes::libomptarget_in_front();
+  if (runtimes::libgomp())
+    runtimes::libomptarget_in_front();
+  else
+    runtimes::libomp();  // A call that interrupts another needs a runtime, and cannot look for one.
   modes::start();
   openmp::read_initial_allocator();
   runtimes::check_lookup_order();

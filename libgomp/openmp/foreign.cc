@@ -48,6 +48,26 @@ void* allocate_from_libgomp(Handle handle, const heaps::Request& request) {
   return block && request.zeroed ? memset(block, 0, request.size) : block;
 }
 
+void* ordinary_from_runtime(size_t size, size_t alignment) {
+  if (const runtimes::Libgomp* runtime = runtimes::libgomp_allocators())
+    return runtime->aligned_alloc ? runtime->aligned_alloc(alignment, size, kDefaultMemAlloc)
+                                  : nullptr;
+  const runtimes::Libomp* other = runtimes::libomp();
+  return other ? other->allocate(size, alignment, kDefaultMemAlloc) : nullptr;
+}
+
+// libomp's block stays allocated, since its records take a lock.
+void* reallocate_without_locks(void* block, size_t size) {
+  if (runtimes::libomp()) {
+    const std::optional<runtimes::LlvmHeader> header = runtimes::llvm_header_of(block);
+    void* const moved = header ? ordinary_from_runtime(size, 1) : nullptr;
+    return moved ? memcpy(moved, block, std::min(size, header->size)) : nullptr;
+  }
+  const runtimes::Libgomp* runtime = runtimes::libgomp_allocators();
+  return runtime && runtime->realloc ? runtime->realloc(block, size, kNullAllocator, kNullAllocator)
+                                     : nullptr;
+}
+
 const runtimes::Libgomp& maker_of_foreign(void* block, Handle handle, const void* caller) {
   sanitizers::report_bad_free(block);
   check_foreign_pointer(block, handle, caller);
@@ -91,23 +111,15 @@ void* serve_from_runtime(Handle handle, const heaps::Request& request,
 }
 
 void* serve_without_locks(const heaps::Request& request, const heaps::LiveBlock* old) {
-  const runtimes::Libgomp* runtime = runtimes::libgomp_allocators();
-  if (!runtime || !runtime->aligned_alloc || (old && !old->pool->kind().is_host_accessible()))
-    return nullptr;
-  void* block = runtime->aligned_alloc(request.alignment, request.size, kDefaultMemAlloc);
+  if (old && !old->pool->kind().is_host_accessible()) return nullptr;
+  void* block = ordinary_from_runtime(request.size, request.alignment);
   if (block && old) return memcpy(block, old->address, std::min(old->size, request.size));
   return block && request.zeroed ? memset(block, 0, request.size) : block;
 }
 
 void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_handle,
                          const void* caller) {
-  if (const EntryScope entry; entry.interrupts()) {
-    const runtimes::Libgomp* runtime =
-        runtimes::libomp() ? nullptr : runtimes::libgomp_allocators();
-    return runtime && runtime->realloc
-               ? runtime->realloc(block, size, kNullAllocator, kNullAllocator)
-               : nullptr;
-  }
+  if (const EntryScope entry; entry.interrupts()) return reallocate_without_locks(block, size);
   if (const auto old = libomps_block(block, free_handle))
     return reallocate_libomps(*old, size, handle, caller);
   const runtimes::Libgomp& runtime = maker_of_foreign(block, free_handle, caller);

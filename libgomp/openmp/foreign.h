@@ -13,7 +13,7 @@ void* reallocate_foreign(void* block, size_t size, Handle handle, Handle free_ha
                          const void* caller);
 void deallocate_foreign(void* block, Handle handle, const void* caller);
 
-// For a call that interrupts another: ordinary memory from libgomp, or null. `old` stays allocated.
+// For a call that interrupts another: a runtime's ordinary memory, or null. `old` stays allocated.
 void* serve_without_locks(const heaps::Request& request, const heaps::LiveBlock* old = nullptr);
 
 }  // namespace ompmem::openmp

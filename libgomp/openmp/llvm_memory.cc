@@ -127,14 +127,7 @@ Handle fallback_of(Handle handle) {
 }
 
 std::optional<Block> allocate(size_t size, size_t alignment, bool zeroed, Handle handle) {
-  // libomp adds its header to the size unchecked.
-  if (size > PTRDIFF_MAX) return std::nullopt;
-  const runtimes::Libomp& libomp = *runtimes::libomp();
-  void* address =
-      libomp.aligned_alloc
-          ? libomp.aligned_alloc(libomp.thread(), std::max(alignment, alignof(max_align_t)), size,
-                                 handle)
-          : libomp.alloc(libomp.thread(), size, handle);
+  void* address = runtimes::libomp()->allocate(size, alignment, handle);
   if (!address) return std::nullopt;
   const Block block{address, size, handle, device_of_new_block(handle)};
   if ((!zeroed || clear(block)) && made_blocks.put(address, block)) return block;

@@ -5,6 +5,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <climits>
 #include <cstdio>
@@ -235,6 +236,14 @@ bool knows_default_device() {
 }
 
 }  // namespace
+
+void* Libomp::allocate(size_t size, size_t alignment, uintptr_t allocator) const {
+  // libomp adds its header to the size unchecked.
+  if (size > PTRDIFF_MAX) return nullptr;
+  return aligned_alloc
+             ? aligned_alloc(thread(), std::max(alignment, alignof(max_align_t)), size, allocator)
+             : alloc(thread(), size, allocator);
+}
 
 int Libomp::pause_resource(int kind, int device) const {
   if (!can_pause(*this, kind)) return -1;

@@ -107,6 +107,7 @@ RegisterImage* image_registrar_of(const void* host_table, bool to_unregister = f
 // these are the latter. Any call starts libomp, which may then call our __kmpc_init_allocator.
 struct Libomp {
   int thread() const { return global_thread_num(nullptr); }
+  void* allocate(size_t size, size_t alignment, uintptr_t allocator) const;
 
   // These refuse what libgomp refuses. libomp also refuses to pause the host when it has not
   // started or is paused already, but that is no reason to keep our memory.

@@ -83,8 +83,8 @@ static void destroy_pools(void) {
 }
 
 int main(void) {
-  const omp_alloctrait_t traits[] = {{omp_atk_pool_size, (omp_uintptr_t)BLOCKS * BLOCK},
-                                     {omp_atk_fallback, omp_atv_null_fb}};
+  omp_alloctrait_t traits[] = {{omp_atk_pool_size, (omp_uintptr_t)BLOCKS * BLOCK},
+                               {omp_atk_fallback, omp_atv_null_fb}};
   for (int i = 0; i < ALLOCATORS; i++)
     allocators[i] = omp_init_allocator(omp_default_mem_space, 2, traits);
   add_pool();

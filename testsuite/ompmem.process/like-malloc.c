@@ -104,6 +104,9 @@ static void check_user_level_thread(void) {
 }
 
 int main(int argc, char** argv) {
+#ifdef __clang__  // libomp starts at its first call, and opens files for that.
+  CHECK_LE(1, omp_get_max_threads());
+#endif
   CHECK_MANNERS(ordinary);
   CHECK_MANNERS(pinned);
   CHECK_MANNERS(unified);
