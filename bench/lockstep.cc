@@ -1,12 +1,13 @@
-// Usage: lockstep KIB
-// Prints milliseconds for a loop that goes through many equal arrays, index by index, on pinned
-// arrays and on malloc's. They take turns, so that a machine's changes of speed hit both alike.
+// Usage: lockstep KIB[-ordinary]
+// Prints milliseconds for a loop that goes through many equal arrays, index by index, on ours
+// and on malloc's. They take turns, so that a machine's changes of speed hit both alike.
 #include <omp.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <string_view>
 
 namespace {
 
@@ -38,11 +39,13 @@ Arrays make_arrays(size_t count, auto allocate) {
 
 int main(int argc, char** argv) {
   const size_t count = argc == 2 ? strtoul(argv[1], nullptr, 10) * 1024 / sizeof(double) : 0;
-  if (count == 0) return fputs("usage: lockstep KIB\n", stderr), EXIT_FAILURE;
+  if (count == 0) return fputs("usage: lockstep KIB[-ordinary]\n", stderr), EXIT_FAILURE;
   const omp_alloctrait_t traits[] = {{omp_atk_pinned, omp_atv_true},
                                      {omp_atk_fallback, omp_atv_null_fb}};
-  const omp_allocator_handle_t pinned = omp_init_allocator(omp_default_mem_space, 2, traits);
-  const Arrays ours = make_arrays(count, [=](size_t size) { return omp_alloc(size, pinned); });
+  const omp_allocator_handle_t with = std::string_view(argv[1]).ends_with("-ordinary")
+                                          ? omp_default_mem_alloc
+                                          : omp_init_allocator(omp_default_mem_space, 2, traits);
+  const Arrays ours = make_arrays(count, [=](size_t size) { return omp_alloc(size, with); });
   const Arrays mallocs = make_arrays(count, malloc);
   constexpr size_t kRounds = 15;
   std::array<double, kRounds> our_times{}, their_times{};

@@ -13,6 +13,7 @@ namespace {
 
 struct Record : AddressIndex::Entry {
   char* origin;  // What malloc gave.
+  size_t lead;   // The bytes skipped there. A resize keeps them, and so need not move the data.
   pool::Label label;
 };
 
@@ -29,8 +30,18 @@ size_t room_for(const pool::Heap::Request& request) {
   return request.size + kGap + request.alignment;
 }
 
-char* block_in(char* origin, const pool::Heap::Request& request) {
-  return origin + kGap + padding(origin + kGap, std::max(request.alignment, pool::kMinAlignment));
+// malloc maps blocks from this size on, and so starts all at one place in their pages. There they
+// would compete for the same lines of every cache.
+constexpr size_t kStaggeredFrom = 128 * kKiB;
+
+size_t next_lead(size_t alignment) {
+  static constinit std::atomic<size_t> turn{0};
+  return turn++ * std::max(alignment, pool::Span::kColourStep) % pool::kPageSize;
+}
+
+char* block_in(const Record& record, const pool::Heap::Request& request) {
+  char* const first = record.origin + record.lead + kGap;
+  return first + padding(first, std::max(request.alignment, pool::kMinAlignment));
 }
 
 void enter(Record& record, Pool& pool, char* begin, size_t size) {
@@ -64,13 +75,16 @@ void* allocate(Pool& pool, const pool::Heap::Request& request) {
   const Unavailable inside;
   const KeepErrno keep;
   tracing::Call call(tracing::Type::kAcquire);
-  const size_t room = room_for(request);
+  const bool staggers = request.size >= kStaggeredFrom;
+  record->lead = staggers ? next_lead(request.alignment) : 0;
+  // The same for every lead, so that malloc can reuse one array's place for the next.
+  const size_t room = room_for(request) + (staggers ? pool::kPageSize : 0);
   record->origin = static_cast<char*>(request.zeroed ? calloc(room, 1) : malloc(room));
   if (record->origin && pool::page_map::span_of(record->origin)) {
     malloc_is_ours = true;
     ::free(std::exchange(record->origin, nullptr));
   }
-  char* const block = record->origin ? block_in(record->origin, request) : nullptr;
+  char* const block = record->origin ? block_in(*record, request) : nullptr;
   call.end(block != nullptr, {}, tracing::Source::kMalloc, block, request.size);
   if (!block) return metadata::destroy(record), nullptr;
   record->label = request.label;
@@ -86,13 +100,14 @@ void* resize(const LiveBlock& block, const pool::Heap::Request& request) {
   tracing::Call call(tracing::Type::kRelease);
   Record& record = withdraw(block);
   const size_t offset = block.address - record.origin, kept = std::min(block.size, request.size);
-  auto* const origin =
-      static_cast<char*>(realloc(record.origin, std::max(room_for(request), offset + kept)));
-  char* const resized = origin ? block_in(origin, request) : nullptr;
+  const size_t room = std::max(room_for(request) + record.lead, offset + kept);
+  auto* const origin = static_cast<char*>(realloc(record.origin, room));
+  char* resized = nullptr;
   if (origin) {
+    record.origin = origin;
+    resized = block_in(record, request);
     if (resized != origin + offset) memmove(resized, origin + offset, kept);
     linux::note_free_to_malloc(resized == block.address ? block.size - kept : block.size);
-    record.origin = origin;
     record.label = request.label;
   }
   call.end_resize({{}, block.address, block.size}, tracing::Source::kMalloc, resized, request.size);

@@ -5,10 +5,12 @@
 // test-run: address-space
 // test-run: mappings
 // test-run: resized
+// test-run: staggered
 // test-run: idle-threads
 #include "testsuite/ompmem.lean/footprint.h"
 #include "testsuite/support/allocators.h"
 
+#include <malloc.h>
 #include <ompmem.h>
 
 static void check_untouched(void) {
@@ -64,6 +66,27 @@ static void check_resized(void) {
   CHECK(has_left(allocator, 4 * MIB));
 }
 
+// Equal arrays start at different places in their pages, and stay there as they grow.
+static void check_staggered(void) {
+  enum { ARRAYS = 16, PAGE = 4096 };
+  CHECK_EQ(mallopt(M_MMAP_THRESHOLD, 128 * KIB), 1);  // So malloc puts all at one place.
+  for (size_t alignment = 8; alignment <= PAGE; alignment *= 8) {
+    bool is_taken[PAGE] = {false};
+    size_t places = 0;
+    for (int i = 0; i < ARRAYS; i++) {
+      char* array = omp_aligned_calloc(alignment, 1, MIB, omp_default_mem_alloc);
+      const size_t place = address_of(array) % PAGE;
+      CHECK(is_aligned(array, alignment) && holds(array, MIB, 0));
+      places += !is_taken[place];
+      is_taken[place] = true;
+      array = omp_realloc(filled(array, MIB, i), 3 * MIB - 100, 0, 0);
+      CHECK(address_of(array) % PAGE == place && holds(array, MIB, i));
+      omp_free(filled(array, 3 * MIB - 100, i), omp_default_mem_alloc);
+    }
+    CHECK_EQ(places, alignment <= 256 ? ARRAYS : PAGE / alignment);
+  }
+}
+
 // Each one's use of small blocks has swung widely.
 static void check_idle_threads(void) {
   enum { THREADS = 16, BLOCKS = 400 };
@@ -87,11 +110,9 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*check)(void);
-  } cases[] = {{"untouched", check_untouched},
-               {"address-space", check_address_space},
-               {"mappings", check_mappings},
-               {"resized", check_resized},
-               {"idle-threads", check_idle_threads}};
+  } cases[] = {{"untouched", check_untouched}, {"address-space", check_address_space},
+               {"mappings", check_mappings},   {"resized", check_resized},
+               {"staggered", check_staggered}, {"idle-threads", check_idle_threads}};
   for (size_t i = 0; i < COUNT(cases); i++)
     if (equals(argument(argc, argv, 1), cases[i].name)) return cases[i].check(), 0;
   FAIL("no such case");
