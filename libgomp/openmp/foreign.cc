@@ -58,14 +58,14 @@ void* ordinary_from_runtime(size_t size, size_t alignment) {
 
 // libomp's block stays allocated, since its records take a lock.
 void* reallocate_without_locks(void* block, size_t size) {
-  if (runtimes::libomp()) {
-    const std::optional<runtimes::LlvmHeader> header = runtimes::llvm_header_of(block);
-    void* const moved = header ? ordinary_from_runtime(size, 1) : nullptr;
+  if (const auto header = runtimes::libomp() ? runtimes::llvm_header_of(block) : std::nullopt) {
+    void* const moved = ordinary_from_runtime(size, 1);
     return moved ? memcpy(moved, block, std::min(size, header->size)) : nullptr;
   }
   const runtimes::Libgomp* runtime = runtimes::libgomp_allocators();
-  return runtime && runtime->realloc ? runtime->realloc(block, size, kNullAllocator, kNullAllocator)
-                                     : nullptr;
+  return runtime && runtime->realloc && runtimes::could_be_libgomps_block(block)
+             ? runtime->realloc(block, size, kNullAllocator, kNullAllocator)
+             : nullptr;
 }
 
 const runtimes::Libgomp& maker_of_foreign(void* block, Handle handle, const void* caller) {

@@ -91,6 +91,7 @@ int main(void) {
            0);
   kept = filled(omp_alloc(100 * KIB, ompx_pinned_mem_alloc), 1, 1);
   atexit(at_exit);
+  omp_set_default_allocator(omp_default_mem_alloc);  // So ompmem meets every runtime.
   work();
   stride = INT32_MAX;
   step_through_work();
