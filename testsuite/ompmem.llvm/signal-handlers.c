@@ -3,5 +3,5 @@
 // test-links: linked
 // test-backends: mlock
 // test-run:
-// test-run: "LD_PRELOAD=$TEST_LIBDIR/libompmem.so libgomp.so.1"
+// test-run: "LD_PRELOAD=$TEST_LIBDIR/libompmem.so libgomp.so.1" both
 #include "testsuite/ompmem.process/signal-handlers.c"  // NOLINT(bugprone-suspicious-include)

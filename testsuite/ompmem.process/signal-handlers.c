@@ -83,7 +83,7 @@ static int find_library(struct dl_phdr_info* object, size_t size, void* unused) 
   return 1;
 }
 
-int main(void) {
+int main(int argc, char** argv) {
   alarm(SECONDS_UNTIL_DEADLOCKED);
   CHECK(dl_iterate_phdr(find_library, NULL));
   CHECK_EQ(sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO},
@@ -91,7 +91,8 @@ int main(void) {
            0);
   kept = filled(omp_alloc(100 * KIB, ompx_pinned_mem_alloc), 1, 1);
   atexit(at_exit);
-  omp_set_default_allocator(omp_default_mem_alloc);  // So ompmem meets every runtime.
+  // This makes ompmem look for every runtime. The other runs rely on the one it found at its start.
+  if (argc > 1 && equals(argv[1], "both")) omp_set_default_allocator(omp_default_mem_alloc);
   work();
   stride = INT32_MAX;
   step_through_work();
