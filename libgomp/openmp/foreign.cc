@@ -58,7 +58,7 @@ void* ordinary_from_runtime(size_t size, size_t alignment) {
 
 // libomp's block stays allocated, since its records take a lock.
 void* reallocate_without_locks(void* block, size_t size) {
-  if (const auto header = runtimes::libomp() ? runtimes::llvm_header_of(block) : std::nullopt) {
+  if (const auto header = runtimes::llvm_header_of(block)) {
     void* const moved = ordinary_from_runtime(size, 1);
     return moved ? memcpy(moved, block, std::min(size, header->size)) : nullptr;
   }

@@ -149,8 +149,7 @@ std::optional<Block> find_recorded(void* address) { return made_blocks.find(addr
 
 std::optional<Block> find(void* address) {
   if (const std::optional<Block> recorded = find_recorded(address)) return recorded;
-  const std::optional<runtimes::LlvmHeader> header =
-      runtimes::libomp() ? runtimes::llvm_header_of(address) : std::nullopt;
+  const std::optional<runtimes::LlvmHeader> header = runtimes::llvm_header_of(address);
   if (!header) return std::nullopt;
   return Block{address, header->size, header->allocator, {}};
 }

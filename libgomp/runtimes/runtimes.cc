@@ -276,7 +276,7 @@ const Libomptarget* libomptarget_in_front() {
 
 std::optional<LlvmHeader> llvm_header_of(const void* block) {
   LlvmHeader header{};
-  if (read_header(block, header) != 0 || header.block != block) return std::nullopt;
+  if (!libomp() || read_header(block, header) != 0 || header.block != block) return std::nullopt;
   return header;
 }
 
